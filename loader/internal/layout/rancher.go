@@ -1,0 +1,61 @@
+package layout
+
+import (
+	"bytes"
+	"cmp"
+	"strings"
+
+	"github.com/helm-triage/helm-triage/loader/snapshot"
+)
+
+// rancher reads Rancher's support-bundle-kit, which Harvester and Longhorn use.
+var rancher = collector{
+	plan: func(name Path) (Plan, bool) {
+		if _, rest, ok := name.Below("yamls"); ok && (rest[0] == "cluster" || rest[0] == "namespaced") {
+			return Plan{Mend: restoreEmptyStrings}, true
+		}
+		if _, parts, ok := name.Match("supportbundle_*/logs/*/*/*.log"); ok {
+			return logOf(parts[1], parts[2])
+		}
+		return Plan{Keep: true}, name.Is("metadata.yaml")
+	},
+	conclude: func(files []*File, out *Findings) {
+		roots := rootsWith(files, "metadata.yaml")
+		if len(roots) == 0 {
+			return
+		}
+		for _, file := range files {
+			root, rest, ok := file.Name.Below("yamls")
+			if !ok || !roots[root] {
+				continue
+			}
+			out.found("support-bundle-kit", root)
+			switch {
+			case file.Name.Is("secrets.yaml"): // Harvester adds a chosen few
+			case rest[0] == "cluster":
+				out.complete(file, snapshot.GroupKind{}, "")
+			case len(rest) > 2:
+				out.complete(file, snapshot.GroupKind{}, rest[1])
+			}
+			for _, list := range file.Lists {
+				list.explained = true
+			}
+		}
+		for _, file := range files {
+			if file.Name.Is("metadata.yaml") {
+				metadata := file.parse()
+				field := func(name string) snapshot.Value {
+					return snapshot.Value{Any: cmp.Or(metadata.Get(name).String(), metadata.Get(strings.ToLower(name)).String())}
+				}
+				out.capturedAt(field("bundleCreatedAt").Time(), "the support bundle's metadata")
+				out.serverIs(field("kubernetesVersion").String())
+			}
+		}
+	},
+}
+
+// restoreEmptyStrings undoes the kit's habit of writing "null" for every empty string, which would
+// read as drift, and as an RBAC rule for an API group named null.
+func restoreEmptyStrings(text []byte) []byte {
+	return bytes.ReplaceAll(text, []byte(" \"null\"\n"), []byte(" \"\"\n"))
+}

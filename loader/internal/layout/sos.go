@@ -1,0 +1,46 @@
+package layout
+
+import (
+	"regexp"
+	"slices"
+)
+
+var (
+	sosList          = regexp.MustCompile(`get_-o_json_--namespace_([a-z0-9-]+)_([a-z.]+)$`)
+	sosServerVersion = regexp.MustCompile(`Server Version:.*?(v\d+\.\d+\.\d+)`)
+)
+
+// sosReport reads the kubernetes and openshift plugins of an sos report, and skips what it says of the host.
+var sosReport = collector{
+	plan: func(name Path) (Plan, bool) {
+		if _, parts, ok := name.Match("*/podlogs/*/*"); ok {
+			return logOf(parts[0], parts[1])
+		}
+		if _, rest, ok := name.Below("sos_commands"); ok {
+			return Plan{Skip: rest[0] != "kubernetes" && rest[0] != "openshift", Keep: name.Is("*_version")}, true
+		}
+		// The host's own files include static pod manifests and kubeconfigs, which are not the cluster's state.
+		for _, folder := range []string{"etc", "proc", "sys", "var", "usr", "boot", "lib", "run", "sos_logs", "sos_reports", "sos_strings"} {
+			if root, _, ok := name.Below(folder); ok && Path(root).Is("sosreport-*/") {
+				return Plan{Skip: true}, true
+			}
+		}
+		return Plan{}, false
+	},
+	conclude: func(files []*File, out *Findings) {
+		for _, file := range files {
+			root, rest, ok := file.Name.Below("sos_commands")
+			if !ok {
+				continue
+			}
+			out.found("sos report", root)
+			if version := sosServerVersion.FindSubmatch(file.Data); version != nil {
+				out.serverIs(string(version[1]))
+			}
+			// sos saves stderr with the output, and a refused request prints an empty List beside its error.
+			if list := sosList.FindStringSubmatch(rest[len(rest)-1]); list != nil && !file.HasText && slices.Contains(rest, "kubernetes") {
+				out.complete(file, builtinKind(list[2]), list[1])
+			}
+		}
+	},
+}

@@ -1,0 +1,169 @@
+// Package logs keeps the few lines of a log that can bear on a release, so that gigabytes of logs cost
+// little time and no memory.
+package logs
+
+import (
+	"bytes"
+	"cmp"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/helm-triage/helm-triage/loader/internal/limit"
+	"github.com/helm-triage/helm-triage/loader/internal/syntax"
+	"github.com/helm-triage/helm-triage/loader/snapshot"
+)
+
+const (
+	// maxDistinct bounds the lines kept of one log; past it, the half seen longest ago goes.
+	maxDistinct = 2000
+	// tailLines is how much of a pod's last words is kept, whatever they are about.
+	tailLines    = 5
+	maxTextBytes = 4000
+)
+
+// Log gathers the lines of one log.
+type Log struct {
+	File, PodNamespace, Pod string
+
+	tree  syntax.Tree
+	lines map[identity]*snapshot.LogLine
+	tail  [tailLines]tailLine
+	seen  int
+}
+
+type identity struct {
+	text  string
+	about snapshot.Key
+}
+
+type tailLine struct {
+	number int
+	text   []byte
+}
+
+// Add offers a line.
+func (l *Log) Add(number int, text []byte) {
+	if len(text) == 0 {
+		return
+	}
+	if mayConcernHelm(text) {
+		l.keep(number, text)
+	} else if l.Pod != "" {
+		last := &l.tail[l.seen%tailLines]
+		last.number, last.text = number, append(last.text[:0], text[:min(len(text), maxTextBytes)]...)
+		l.seen++
+	}
+}
+
+// mayConcernHelm looks for word stems, which covers both cases of their first letter.
+func mayConcernHelm(text []byte) bool {
+	return bytes.Contains(text, []byte("elease")) || bytes.Contains(text, []byte("orbidden")) || bytes.Contains(text, []byte("helm.controller"))
+}
+
+func (l *Log) keep(number int, text []byte) {
+	line, ok := l.parse(text)
+	if !ok {
+		return
+	}
+	line.Source, line.PodNamespace, line.Pod = snapshot.Source{File: l.File, Line: number}, l.PodNamespace, l.Pod
+	line.First, line.Count = line.Time, 1
+	id := identity{line.Text, line.About}
+	if earlier := l.lines[id]; earlier != nil {
+		line.First, line.Count = earlier.First, earlier.Count+1
+	} else if len(l.lines) == maxDistinct {
+		for _, old := range l.sorted()[:maxDistinct/2] {
+			delete(l.lines, identity{old.Text, old.About})
+		}
+	}
+	if l.lines == nil {
+		l.lines = map[identity]*snapshot.LogLine{}
+	}
+	l.lines[id] = &line
+}
+
+// Close returns the lines that were kept, in their order.
+func (l *Log) Close() []snapshot.LogLine {
+	for i := max(l.seen-tailLines, 0); i < l.seen; i++ {
+		l.keep(l.tail[i%tailLines].number, l.tail[i%tailLines].text)
+	}
+	return l.sorted()
+}
+
+func (l *Log) sorted() []snapshot.LogLine {
+	lines := make([]snapshot.LogLine, 0, len(l.lines))
+	for _, line := range l.lines {
+		lines = append(lines, *line)
+	}
+	slices.SortFunc(lines, func(a, b snapshot.LogLine) int { return cmp.Compare(a.Source.Line, b.Source.Line) })
+	return lines
+}
+
+var (
+	errorWord = regexp.MustCompile(`^[EF]\d{4} |(?i)\b(error|fatal|panic|failed|exception|forbidden)\b`)
+	// manifestLine matches the diffs, Secrets included, that older operators print between their log lines.
+	manifestLine = regexp.MustCompile(`^([-+ \t]|[\w./-]+:( \S*)?$)`)
+)
+
+func (l *Log) parse(text []byte) (line snapshot.LogLine, ok bool) {
+	// `kubectl logs --timestamps`, and so a must-gather, puts the time first.
+	if end := bytes.IndexAny(text[:min(len(text), 40)], " \t"); end > 0 {
+		if moment, err := time.Parse(time.RFC3339, string(text[:end])); err == nil {
+			line.Time, text = moment.UTC(), text[end+1:]
+		}
+	}
+	l.tree.Limits = limit.Set{Nesting: 100}
+	if start := bytes.IndexByte(text, '{'); start >= 0 && l.tree.ParseJSON(text[start:]) == nil {
+		readFields(&line, l.tree.Root(), string(text[:start]))
+	}
+	if line.Text == "" {
+		if manifestLine.Match(text) {
+			return line, false
+		}
+		line.Text, line.IsError = string(text), errorWord.Match(text[:min(len(text), 200)])
+	}
+	if len(line.Text) > maxTextBytes {
+		// Cutting at a space leaves no half of a secret, which masking would not recognise.
+		line.Text = strings.Clone(line.Text[:max(strings.LastIndexByte(line.Text[:maxTextBytes], ' '), 0)]) + " …"
+	}
+	return line, line.Text != ""
+}
+
+// readFields reads a structured line. In zap's console format, level and message stand before the fields.
+func readFields(line *snapshot.LogLine, fields syntax.Node, before string) {
+	first := func(names ...string) string {
+		for _, name := range names {
+			if value := fields.Get(strings.Split(name, ".")...).String(); value != "" {
+				return value
+			}
+		}
+		return ""
+	}
+	message, failure := first("msg", "message"), first("error", "err")
+	if columns := strings.Split(strings.TrimSpace(before), "\t"); message == "" && len(columns) > 1 {
+		message = columns[len(columns)-1]
+	}
+	if message == "" {
+		return
+	}
+	line.Text = message
+	if failure != "" {
+		line.Text += ": " + failure
+	}
+	level := strings.ToLower(first("level", "severity"))
+	line.IsError = failure != "" || level == "error" || level == "fatal"
+	line.About = snapshot.GroupKind{Kind: first("kind", "controllerKind", "reconciler kind")}.In(
+		first("namespace", "request.namespace", "object.namespace"), first("name", "request.name", "object.name"))
+	if namespace, name, found := strings.Cut(first("request"), "/"); found && line.About.Name == "" {
+		line.About.Namespace, line.About.Name = namespace, name
+	}
+	stamp := first("ts", "time", "timestamp")
+	if moment, err := time.Parse(time.RFC3339, stamp); err == nil {
+		line.Time = moment.UTC()
+	} else if seconds, err := strconv.ParseFloat(stamp, 64); err == nil && seconds > 1e9 && seconds < math.MaxUint32 {
+		line.Time = time.UnixMilli(int64(seconds * 1000)).UTC()
+	}
+}

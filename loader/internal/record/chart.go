@@ -1,0 +1,77 @@
+package record
+
+import (
+	"encoding/json"
+	"hash/maphash"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"helm.sh/helm/v3/pkg/chart"
+
+	"github.com/helm-triage/helm-triage/loader/internal/syntax"
+	"github.com/helm-triage/helm-triage/loader/snapshot"
+)
+
+// Charts lets the records of one load share their charts: the chart is most of a record, and seldom
+// changes from one revision to the next. It is safe for concurrent use.
+type Charts struct{ byDigest sync.Map }
+
+type digest struct {
+	hash   uint64
+	length int
+}
+
+var seed = maphash.MakeSeed()
+
+func (d *Decoder) chart(stored syntax.Node) (*snapshot.Chart, error) {
+	if !stored.IsMap() {
+		return nil, wrongField("chart")
+	}
+	id := digest{maphash.Bytes(seed, stored.JSON()), len(stored.JSON())}
+	if known, ok := d.charts.byDigest.Load(id); ok {
+		return known.(*snapshot.Chart), nil
+	}
+	decoded, err := d.decodeChart(stored)
+	if err != nil {
+		return nil, err
+	}
+	known, _ := d.charts.byDigest.LoadOrStore(id, decoded)
+	return known.(*snapshot.Chart), nil
+}
+
+func (d *Decoder) decodeChart(stored syntax.Node) (_ *snapshot.Chart, err error) {
+	var metadata chart.Metadata
+	if field := stored.Get("metadata"); !field.IsMap() || json.Unmarshal(field.JSON(), &metadata) != nil {
+		return nil, wrongField("chart.metadata")
+	}
+	values := stored.Get("values")
+	if values.Exists() && !values.IsMap() {
+		return nil, wrongField("chart.values")
+	}
+	decoded := &snapshot.Chart{Name: metadata.Name, Version: metadata.Version, AppVersion: metadata.AppVersion}
+	var crds []byte
+	for _, part := range []string{"templates", "files"} {
+		for file := range stored.Get(part).Items() {
+			// Helm decodes every file, so one that is not base64 makes the whole record unreadable to it.
+			if d.scratch, err = decodeBase64(d.scratch, file.Get("data").Bytes()); err != nil {
+				return nil, wrongField("chart." + part)
+			}
+			if part == "templates" {
+				continue
+			}
+			name := file.Get("name").String()
+			if len(d.scratch) > decoded.LargestFileBytes {
+				decoded.LargestFile, decoded.LargestFileBytes = name, len(d.scratch)
+			}
+			if strings.HasPrefix(name, "crds/") && slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(path.Ext(name))) {
+				crds = append(append(crds, "\n---\n"...), d.scratch...)
+			}
+		}
+	}
+	decoded.CRDs = d.store.Text(crds)
+	decoded.Metadata = d.store.Document(stored.Get("metadata").JSON(), true)
+	decoded.Values = d.store.Document(values.JSON(), true)
+	return decoded, nil
+}

@@ -1,0 +1,202 @@
+package syntax
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"math/bits"
+	"strconv"
+	"unicode/utf16"
+	"unicode/utf8"
+)
+
+// ErrJSON says that a document is not JSON. Like every error here, it does not quote the input.
+var ErrJSON = errors.New("not valid JSON")
+
+// ParseJSON parses one JSON value.
+func (t *Tree) ParseJSON(text []byte) error {
+	t.reset(text)
+	end, err := t.jsonValue(skipJSONSpace(text, 0), 1)
+	if err == nil && skipJSONSpace(text, end) < len(text) {
+		return ErrJSON
+	}
+	return err
+}
+
+func skipJSONSpace(text []byte, at int) int {
+	for at < len(text) && (text[at] == ' ' || text[at] == '\n' || text[at] == '\t' || text[at] == '\r') {
+		at++
+	}
+	return at
+}
+
+func (t *Tree) jsonValue(at, depth int) (int, error) {
+	if at >= len(t.text) {
+		return 0, ErrJSON
+	}
+	switch t.text[at] {
+	case '{':
+		return t.jsonCollection(mapping, '}', at, depth)
+	case '[':
+		return t.jsonCollection(sequence, ']', at, depth)
+	case '"':
+		return t.jsonString(at)
+	}
+	end := at
+	for end < len(t.text) && t.text[end] > ' ' && t.text[end] != ',' && t.text[end] != ']' && t.text[end] != '}' {
+		end++
+	}
+	switch word := t.text[at:end]; {
+	case string(word) == "null":
+		t.add(null, at, end)
+	case string(word) == "true" || string(word) == "false" || isJSONNumber(word):
+		t.add(jsonLiteral, at, end)
+	default:
+		return 0, ErrJSON
+	}
+	return end, nil
+}
+
+func (t *Tree) jsonCollection(k kind, closer byte, at, depth int) (_ int, err error) {
+	if depth > t.Limits.Nesting {
+		return 0, t.Limits.TooDeep()
+	}
+	self := t.add(k, at, at)
+	at = skipJSONSpace(t.text, at+1)
+	for first := true; !t.has(at, closer); first = false {
+		if !first {
+			if !t.has(at, ',') {
+				return 0, ErrJSON
+			}
+			at = skipJSONSpace(t.text, at+1)
+		}
+		if k == mapping {
+			if at, err = t.jsonKey(at); err != nil {
+				return 0, err
+			}
+		}
+		if at, err = t.jsonValue(at, depth+1); err != nil {
+			return 0, err
+		}
+		at = skipJSONSpace(t.text, at)
+	}
+	t.close(self, at+1)
+	return at + 1, nil
+}
+
+func (t *Tree) has(at int, c byte) bool { return at < len(t.text) && t.text[at] == c }
+
+func (t *Tree) jsonKey(at int) (int, error) {
+	if !t.has(at, '"') {
+		return 0, ErrJSON
+	}
+	at, err := t.jsonString(at)
+	if at = skipJSONSpace(t.text, at); err != nil || !t.has(at, ':') {
+		return 0, ErrJSON
+	}
+	return skipJSONSpace(t.text, at+1), nil
+}
+
+func (t *Tree) jsonString(quote int) (int, error) {
+	text, k := t.text, verbatim
+	for at := quote + 1; ; {
+		at = nextStringStop(text, at)
+		switch {
+		case at >= len(text) || text[at] < ' ':
+			return 0, ErrJSON
+		case text[at] == '"':
+			t.add(k, quote+1, at)
+			return at + 1, nil
+		case t.has(at+1, 'u') && isHex(text[at+2:], 4):
+			at += 6
+		case at+1 < len(text) && jsonEscapes[text[at+1]] != 0:
+			at += 2
+		default:
+			return 0, ErrJSON
+		}
+		k = jsonEscaped
+	}
+}
+
+const everyByte, highBits = 0x0101010101010101, 0x8080808080808080
+
+// nextStringStop finds the next quote, backslash or control character, eight bytes at a time: most of
+// a release record is a few very long strings.
+func nextStringStop(text []byte, at int) int {
+	for ; at+8 <= len(text); at += 8 {
+		word := binary.LittleEndian.Uint64(text[at:])
+		// Flipping bit 1 moves the quote next to the control characters, so one test finds both.
+		low, backslash := word^(everyByte*2), word^(everyByte*'\\')
+		if stops := ((low - everyByte*0x21) | (backslash - everyByte)) &^ word & highBits; stops != 0 {
+			return at + bits.TrailingZeros64(stops)/8
+		}
+	}
+	for at < len(text) && text[at] >= ' ' && text[at] != '"' && text[at] != '\\' {
+		at++
+	}
+	return at
+}
+
+var jsonEscapes = [256]byte{'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}
+
+func isHex(text []byte, digits int) bool {
+	if len(text) < digits {
+		return false
+	}
+	_, err := strconv.ParseUint(string(text[:digits]), 16, 32)
+	return err == nil
+}
+
+func hexRune(text []byte) rune {
+	value, _ := strconv.ParseUint(string(text), 16, 32)
+	return rune(value)
+}
+
+func isJSONNumber(word []byte) bool {
+	digits := func() bool {
+		rest := bytes.TrimLeft(word, "0123456789")
+		found := len(rest) < len(word)
+		word = rest
+		return found
+	}
+	skip := func(set string) bool {
+		if len(word) == 0 || bytes.IndexByte([]byte(set), word[0]) < 0 {
+			return false
+		}
+		word = word[1:]
+		return true
+	}
+	skip("-")
+	if !skip("0") && !digits() || skip(".") && !digits() {
+		return false
+	}
+	if skip("eE") {
+		if skip("+-"); !digits() {
+			return false
+		}
+	}
+	return len(word) == 0
+}
+
+// Unescape decodes the inside of a JSON string that a Tree has accepted.
+func Unescape(text []byte) []byte {
+	out := make([]byte, 0, len(text))
+	for {
+		at := bytes.IndexByte(text, '\\')
+		if at < 0 {
+			return append(out, text...)
+		}
+		out, text = append(out, text[:at]...), text[at:]
+		if text[1] != 'u' {
+			out, text = append(out, jsonEscapes[text[1]]), text[2:]
+			continue
+		}
+		r := hexRune(text[2:6])
+		if text = text[6:]; utf16.IsSurrogate(r) && bytes.HasPrefix(text, []byte(`\u`)) {
+			if pair := utf16.DecodeRune(r, hexRune(text[2:6])); pair != utf8.RuneError {
+				r, text = pair, text[6:]
+			}
+		}
+		out = utf8.AppendRune(out, r)
+	}
+}

@@ -1,0 +1,94 @@
+// Package loader reads dumps, folders and archives into a snapshot. It reads files only, never a
+// cluster or the network, and never changes its input.
+package loader
+
+import (
+	"context"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/helm-triage/helm-triage/loader/internal/limit"
+	"github.com/helm-triage/helm-triage/loader/internal/unpack"
+	"github.com/helm-triage/helm-triage/loader/snapshot"
+)
+
+// Options adjusts a load. The zero value is ready to use.
+type Options struct {
+	// Stdin is read for the path "-". It defaults to os.Stdin.
+	Stdin io.Reader
+	// Complete says that the input holds everything, so that whatever is not in it is absent.
+	Complete bool
+	// KeepPayloads keeps each release record whole, which takes about as much memory as the input.
+	KeepPayloads bool
+	// Progress is told how many bytes of the inputs were read. total is -1 if one of them is a pipe.
+	Progress func(done, total int64)
+
+	// Past one of these limits, that part of the input is refused and the rest is read. Zero means the default.
+
+	// MaxObjectBytes bounds one object after alias expansion, and one decoded record: 64 MiB.
+	MaxObjectBytes int64
+	// MaxNesting bounds how deep values nest: 1,000.
+	MaxNesting int
+	// MaxArchiveDepth bounds how deep archives nest: 8.
+	MaxArchiveDepth int
+	// MaxExpansion bounds the ratio by which compressed data may grow once it is past 64 MiB: 1,000.
+	MaxExpansion int64
+	// MaxTotalBytes bounds all that is read and unpacked: 64 GiB.
+	MaxTotalBytes int64
+}
+
+// Load reads files, folders and archives as one cluster. What cannot be read is listed in the
+// snapshot's Problems; Load fails only if ctx ends or the inputs hold no Kubernetes object at all.
+func Load(ctx context.Context, paths []string, options Options) (*snapshot.Snapshot, error) {
+	limits := limit.Set{
+		ObjectBytes: options.MaxObjectBytes, Nesting: options.MaxNesting, ArchiveDepth: options.MaxArchiveDepth,
+		Expansion: options.MaxExpansion, TotalBytes: options.MaxTotalBytes,
+	}.OrDefault()
+	if options.Stdin == nil {
+		options.Stdin = os.Stdin
+	}
+	inputs := make([]string, len(paths))
+	for i, path := range paths {
+		if inputs[i] = path; path != "" {
+			inputs[i] = filepath.Clean(path)
+		}
+	}
+	// Sorted, so that the order of the arguments cannot change the result.
+	slices.Sort(inputs)
+	inputs = slices.Compact(inputs)
+
+	r := newReader(limits, inputs, options.KeepPayloads)
+	walker := unpack.Walker{Limits: limits, Stdin: options.Stdin, Visit: r.readFile, Problem: r.fileProblem, Progress: options.Progress}
+	err := walker.Walk(ctx, inputs)
+	batches := r.pool.wait()
+	if err != nil {
+		return nil, err
+	}
+	contents := r.assemble(batches)
+	contents.Inputs = inputs
+	if len(contents.Objects)+len(contents.Revisions) == 0 {
+		return nil, nothingFound(contents.Problems)
+	}
+	if options.Complete {
+		contents.Listings = append(contents.Listings, snapshot.Listing{AllNamespaces: true})
+	}
+	return snapshot.New(contents), nil
+}
+
+type nothingFound []snapshot.Problem
+
+func (problems nothingFound) Error() string {
+	const shown = 10
+	var text strings.Builder
+	text.WriteString("no Kubernetes object or Helm record in the input")
+	for _, problem := range problems[:min(len(problems), shown)] {
+		text.WriteString("\n  " + problem.Source.String() + ": " + problem.Message)
+	}
+	if len(problems) > shown {
+		text.WriteString("\n  and more")
+	}
+	return text.String()
+}
