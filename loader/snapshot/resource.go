@@ -91,3 +91,6 @@ func (s *Snapshot) indexResources() {
 		s.resources[resource.GroupKind] = resource
 	}
 }
+
+// IsBuiltin reports whether Kubernetes itself defines a kind.
+func IsBuiltin(kind GroupKind) bool { return builtinByPlural[guessPlural(kind.Kind)].GroupKind == kind }

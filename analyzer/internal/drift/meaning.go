@@ -1,0 +1,151 @@
+package drift
+
+import (
+	"bytes"
+	"encoding/base64"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/helm-triage/helm-triage/analyzer/internal/kube"
+	"github.com/helm-triage/helm-triage/loader/snapshot"
+)
+
+// mergeKeys go by field name rather than by Go type, so that they also serve the pod templates inside
+// custom resources. Any other list whose items all have a name is keyed by that.
+var mergeKeys = map[string][]string{
+	"ports": {"containerPort", "port"}, "volumeMounts": {"mountPath"}, "volumeDevices": {"devicePath"}, "hostAliases": {"ip"},
+}
+
+func mergeKey(path Path, items []any) string {
+	// Names repeat in these, across namespaces or ports.
+	if field := path.key(0); field == "subjects" || field == "backendRefs" || field == "parentRefs" {
+		return ""
+	}
+	for _, key := range append(mergeKeys[path.key(0)], "name") {
+		if !slices.ContainsFunc(items, func(item any) bool { return snapshot.Value{Any: item}.Get(key).String() == "" }) {
+			return key
+		}
+	}
+	return ""
+}
+
+// exactLists are those where an item added by hand changes what the object does, and no controller adds any.
+var exactLists = []string{"args", "command", "verbs", "resources", "apiGroups", "resourceNames", "subjects"}
+
+func isOrdered(path Path) bool { return path.key(0) == "args" || path.key(0) == "command" }
+
+// The server drops fields that it does not know or that a feature gate hides, so a missing field is
+// drift only where every server stores it.
+var (
+	storedMaps   = []string{"labels", "annotations", "data", "binaryData", "limits", "requests", "hard", "nodeSelector", "selector", "matchLabels"}
+	storedFields = []string{"env", "envFrom", "args", "command", "volumeMounts", "volumes", "initContainers", "ports", "rules", "subjects", "tolerations", "tls"}
+)
+
+func isAlwaysStored(path Path) bool {
+	if len(path) > 1 && path.key(0) == "value" && path.key(1) == "env" {
+		return true
+	}
+	return slices.Contains(storedMaps, path.key(1)) && !path[len(path)-2].IsItem || slices.Contains(storedFields, path.key(0))
+}
+
+// isManagedElsewhere reports whether Helm, the server or an injector always has the last word on a field.
+func isManagedElsewhere(path Path) bool {
+	switch path.key(0) {
+	case "caBundle", "creationTimestamp", kube.ReleaseName, kube.ReleaseNamespace, "deployment.kubernetes.io/revision",
+		"kubectl.kubernetes.io/last-applied-configuration", "deprecated.daemonset.template.generation", "kubernetes.io/metadata.name":
+		return true
+	case kube.ManagedBy:
+		return len(path) == 3
+	}
+	return false
+}
+
+var (
+	collectorsMark = regexp.MustCompile(`\*\*\*(HIDDEN|TOKEN_\w+)\*\*\*|\*{7}|x-(ipv[46]|mac)-\d+-x|domain\d{10}|obfuscated|SCRUBBED|` +
+		`(?i:redacted)|\[masked|\bxxx\b|\x{fffd}`)
+	elidedSecret = regexp.MustCompile(`^\d+ bytes long$|^$`)
+)
+
+func isCollectorsMark(live any, inSecret bool) bool {
+	text, isText := live.(string)
+	if !isText || !inSecret {
+		return false // elsewhere marks matter only once two values differ
+	}
+	decoded, err := base64.StdEncoding.DecodeString(text)
+	return err != nil || elidedSecret.Match(decoded) || collectorsMark.MatchString(text) || bytes.IndexByte(decoded, 0) < 0 && isMarked(string(decoded))
+}
+
+func isMarked(text string) bool { return collectorsMark.MatchString(strings.ToValidUTF8(text, "")) }
+
+var quantityFields = []string{
+	"limits", "requests", "hard", "capacity", "overhead", "max", "min", "default", "defaultRequest", "maxLimitRequestRatio",
+	"minAllowed", "maxAllowed", "target", "sizeLimit", "divisor", "size",
+}
+
+func sameScalar(kind snapshot.GroupKind, path Path, renderedValue, liveValue any) bool {
+	rendered, live := snapshot.Value{Any: renderedValue}.String(), snapshot.Value{Any: liveValue}.String()
+	if rendered == live || collectorsMark.MatchString(live) || collectorsMark.MatchString(rendered) || isGarbled(rendered, live) {
+		return true
+	}
+	field, isData := path.key(0), path.key(1) == "data" || path.key(1) == "env" || path.key(1) == "labels" || path.key(1) == "annotations"
+	switch {
+	case isData:
+		// Helm trims each document, and with it the line break that ends a block scalar at the very end.
+		return strings.TrimRight(rendered, "\n") == strings.TrimRight(live, "\n") || kind == kube.Secret && sameBase64(rendered, live)
+	case renderedValue == int64(0) && field != "replicas":
+		return true // the server reads it as unset
+	case field == "image":
+		return isSameImage(rendered, live)
+	case field == "failurePolicy":
+		return live == "Fail" // set by the hook or controller that provides the certificate, once it can be enforced
+	case slices.Contains(quantityFields, field) || slices.Contains(quantityFields, path.key(1)):
+		return sameQuantity(rendered, live)
+	case !snapshot.IsBuiltin(kind):
+		// A controller that writes its resource back spells durations and quantities its own way.
+		a, errA := time.ParseDuration(rendered)
+		b, errB := time.ParseDuration(live)
+		return errA == nil && errB == nil && a == b || sameQuantity(rendered, live)
+	}
+	return false
+}
+
+func sameBase64(a, b string) bool {
+	decode := func(text string) string {
+		decoded, _ := base64.StdEncoding.DecodeString(text)
+		return strings.TrimRight(string(decoded), "\n")
+	}
+	return decode(a) == decode(b)
+}
+
+// plainQuantity bounds the exponent, since comparing 1e999999999 takes for ever.
+var plainQuantity = regexp.MustCompile(`^[+-]?[\d.]{1,30}([a-zA-Z]{0,2}|[eE][+-]?\d{1,2})$`)
+
+func sameQuantity(a, b string) bool {
+	if !plainQuantity.MatchString(a) || !plainQuantity.MatchString(b) {
+		return false
+	}
+	first, errA := resource.ParseQuantity(a)
+	second, errB := resource.ParseQuantity(b)
+	// The server rounds up to thousandths.
+	return errA == nil && errB == nil && (first.Cmp(second) == 0 || first.MilliValue() == second.MilliValue() && first.Value() == second.Value())
+}
+
+// isSameImage allows what admission policies do: pin the digest, or put a mirror in front.
+func isSameImage(rendered, live string) bool {
+	if !strings.Contains(rendered, "@") {
+		live, _, _ = strings.Cut(live, "@")
+	}
+	return live == rendered || strings.HasSuffix(live, "/"+rendered)
+}
+
+var nonASCII = regexp.MustCompile(`[^\x00-\x7f]+`)
+
+// isGarbled spots a dump that went through a console's code page, which turns each character beyond
+// ASCII into one character for each of its bytes.
+func isGarbled(rendered, live string) bool {
+	return len([]rune(live)) == len(rendered) && nonASCII.ReplaceAllString(rendered, "?") == nonASCII.ReplaceAllString(live, "?")
+}

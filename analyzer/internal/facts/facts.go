@@ -1,0 +1,95 @@
+// Package facts works out, once, what all rules read: histories, rendered objects, owners and managers.
+package facts
+
+import (
+	"regexp"
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/helm-triage/helm-triage/analyzer/internal/manager"
+	"github.com/helm-triage/helm-triage/analyzer/internal/rbac"
+	"github.com/helm-triage/helm-triage/analyzer/internal/redact"
+	"github.com/helm-triage/helm-triage/loader/snapshot"
+)
+
+// Options adjusts how facts are read.
+type Options struct {
+	// Now replaces the snapshot's clock.
+	Now          time.Time
+	ShowSecrets  bool
+	MaskPatterns []*regexp.Regexp
+}
+
+// Facts is a snapshot as rules see it. It is safe for concurrent use.
+type Facts struct {
+	*snapshot.Snapshot
+	Now  time.Time
+	RBAC *rbac.Evaluator
+	Argo *manager.Argo
+	// Releases is sorted by namespace and name.
+	Releases []*Release
+	Claims   []*manager.Claim
+
+	options    Options
+	byName     map[string][]*Release
+	byClaim    map[snapshot.Key]*Release
+	renderedBy map[snapshot.Key][]*Release
+	manifests  memo[*snapshot.Revision, *Manifest]
+	children   memo[string, map[snapshot.Key][]*snapshot.Object]
+	events     memo[string, map[snapshot.Key][]*snapshot.Object]
+	redactors  memo[*Release, *redact.Redactor]
+	logs       func() logIndex
+	shared     memo[any, any]
+}
+
+// New reads a snapshot.
+func New(s *snapshot.Snapshot, options Options) *Facts {
+	f := &Facts{Snapshot: s, Now: s.Now, RBAC: rbac.New(s), Argo: manager.NewArgo(s), options: options}
+	if !options.Now.IsZero() {
+		f.Now = options.Now.UTC()
+	}
+	f.logs = sync.OnceValue(f.indexLogs)
+	f.Claims = manager.Claims(&manager.Cluster{Snapshot: s, RBAC: f.RBAC})
+	f.gatherReleases()
+	return f
+}
+
+// Age is how long before the snapshot something happened; zero if either moment is unknown.
+func (f *Facts) Age(moment time.Time) time.Duration {
+	if moment.IsZero() || moment.After(f.Now) {
+		return 0
+	}
+	return f.Now.Sub(moment)
+}
+
+// memo computes a value once for each key.
+type memo[K comparable, V any] struct{ values sync.Map }
+
+func (m *memo[K, V]) get(key K, compute func() V) V {
+	once, known := m.values.Load(key)
+	if !known {
+		once, _ = m.values.LoadOrStore(key, sync.OnceValue(compute))
+	}
+	return once.(func() V)()
+}
+
+// Once lets rules share costly work. Give each computation a key type of its own.
+func Once[K comparable, V any](f *Facts, key K, compute func() V) V {
+	return f.shared.get(key, func() any { return compute() }).(V)
+}
+
+// InParallel calls work for 0 to count-1, on all cores.
+func InParallel(count int, work func(i int)) {
+	var next atomic.Int64
+	var workers sync.WaitGroup
+	for range min(count, runtime.GOMAXPROCS(0)) {
+		workers.Go(func() {
+			for i := int(next.Add(1)) - 1; i < count; i = int(next.Add(1)) - 1 {
+				work(i)
+			}
+		})
+	}
+	workers.Wait()
+}

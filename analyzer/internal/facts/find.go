@@ -1,0 +1,102 @@
+package facts
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/helm-triage/helm-triage/loader/snapshot"
+)
+
+// Find returns the releases that a user means by NAME, NAMESPACE/NAME or KIND/NAME, where KIND is that of
+// a controller's resource or of an object of the release. namespace, if not "", narrows the search.
+// Several releases come back only if they share namespace and name, as a Helm 2 and a Helm 3 history can.
+func (f *Facts) Find(name, namespace string) ([]*Release, error) {
+	qualifier, bare, qualified := strings.Cut(name, "/")
+	if !qualified {
+		bare = name
+	}
+	var found []*Release
+	for _, release := range f.byName[bare] {
+		if (!qualified || release.Namespace == qualifier) && (namespace == "" || release.Namespace == namespace) {
+			found = append(found, release)
+		}
+	}
+	if len(found) == 0 && qualified {
+		found = f.findByObject(qualifier, bare, namespace)
+	}
+	if len(found) == 0 {
+		return nil, fmt.Errorf("no release %q in the input%s", name, f.suggestions(bare))
+	}
+	if candidates := namesOf(found); len(candidates) > 1 {
+		return nil, fmt.Errorf("%q is ambiguous; name one of: %s", name, strings.Join(candidates, ", "))
+	}
+	return found, nil
+}
+
+func namesOf(releases []*Release) []string {
+	var names []string
+	for _, release := range releases {
+		if !slices.Contains(names, release.String()) {
+			names = append(names, release.String())
+		}
+	}
+	return names
+}
+
+var shortKinds = map[string]string{
+	"hr": "helmrelease", "deploy": "deployment", "sts": "statefulset", "ds": "daemonset", "svc": "service",
+	"cm": "configmap", "pvc": "persistentvolumeclaim", "sa": "serviceaccount", "ing": "ingress", "cj": "cronjob",
+}
+
+func (f *Facts) findByObject(kind, name, namespace string) (found []*Release) {
+	kind, _, _ = strings.Cut(strings.ToLower(kind), ".")
+	kind = cmp.Or(shortKinds[kind], kind)
+	for _, release := range f.Releases {
+		objects := slices.Concat(release.Marked, f.Rendered(release.Deployed()).Objects)
+		for _, claim := range release.Claims {
+			objects = append(objects, claim.Resource)
+		}
+		if slices.ContainsFunc(objects, func(object *snapshot.Object) bool {
+			resource, _ := f.Resource(object.GroupKind)
+			return object.Name == name && (strings.ToLower(object.Kind) == kind || resource.Plural == kind) &&
+				(namespace == "" || release.Namespace == namespace || object.Namespace == namespace)
+		}) {
+			found = append(found, release)
+		}
+	}
+	return found
+}
+
+func (f *Facts) suggestions(name string) string {
+	const most = 3
+	if len(f.Releases) == 0 {
+		return ", which has none; `helm-triage collect` shows how to get the records"
+	}
+	nearest := slices.Clone(f.Releases)
+	slices.SortStableFunc(nearest, func(a, b *Release) int { return cmp.Compare(Distance(name, a.Name), Distance(name, b.Name)) })
+	return "; the nearest names are " + strings.Join(namesOf(nearest[:min(len(nearest), most)]), ", ")
+}
+
+// Distance counts the edits that turn a typed name into another. One that contains the other is near.
+func Distance(typed, name string) int {
+	if typed != "" && strings.Contains(name, typed) {
+		return min(len(name)-len(typed), 1)
+	}
+	row := make([]int, len(name)+1)
+	for j := range row {
+		row[j] = j
+	}
+	for i := range len(typed) {
+		diagonal := row[0]
+		row[0] = i + 1
+		for j := range len(name) {
+			if typed[i] != name[j] {
+				diagonal++
+			}
+			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
+		}
+	}
+	return row[len(name)]
+}

@@ -1,0 +1,106 @@
+package facts
+
+import (
+	"strings"
+
+	"github.com/helm-triage/helm-triage/analyzer/internal/kube"
+	"github.com/helm-triage/helm-triage/analyzer/internal/redact"
+	"github.com/helm-triage/helm-triage/loader/snapshot"
+)
+
+// Redactor returns one that knows the cluster's Secrets and, unless release is nil, every secret that
+// the release has or had. It is built on first use, since most releases give nothing to quote.
+func (f *Facts) Redactor(release *Release) *redact.Redactor {
+	if f.options.ShowSecrets {
+		return nil
+	}
+	return f.redactors.get(release, func() *redact.Redactor {
+		if release == nil {
+			return f.clusterRedactor()
+		}
+		redactor := f.Redactor(nil).Child()
+		for _, revision := range release.Revisions {
+			if revision.Values != nil {
+				redactor.LearnFrom(revision.Values.Value())
+			}
+			if revision.Status != Superseded || HasFailed(revision) {
+				f.LearnRevision(redactor, revision)
+			}
+		}
+		for _, claim := range release.Claims {
+			learnObjects(redactor, f.ClaimedManifest(claim).Objects)
+		}
+		learnObjects(redactor, f.LiveObjects(release))
+		return redactor
+	})
+}
+
+// LearnRevision teaches a Redactor the secrets that a revision rendered.
+func (f *Facts) LearnRevision(redactor *redact.Redactor, revision *snapshot.Revision) {
+	learnObjects(redactor, f.Rendered(revision).Objects)
+	for _, hook := range revision.Hooks {
+		if object := f.RenderedHook(revision, hook); object != nil {
+			redactor.LearnFrom(object.Get())
+		}
+	}
+}
+
+func learnObjects(redactor *redact.Redactor, objects []*snapshot.Object) {
+	for _, object := range objects {
+		if object.GroupKind != kube.CRD { // a schema's "password" is a field's name
+			redactor.LearnFrom(Typed(object))
+		}
+	}
+}
+
+// Typed returns an object's body with its kind, which the items of a typed list leave out.
+func Typed(object *snapshot.Object) snapshot.Value {
+	body := object.Get()
+	fields, _ := body.Any.(map[string]any)
+	if fields["kind"] != nil && fields["apiVersion"] != nil {
+		return body
+	}
+	typed := map[string]any{"apiVersion": object.APIVersion, "kind": object.Kind}
+	for key, field := range fields {
+		if field != nil {
+			typed[key] = field
+		}
+	}
+	return snapshot.Value{Any: typed}
+}
+
+func (f *Facts) clusterRedactor() *redact.Redactor {
+	names := map[string]bool{}
+	for _, object := range f.Objects {
+		if object.GroupKind != kube.Event && object.GroupKind != kube.Pod {
+			names[object.Name], names[object.Namespace] = true, true
+		}
+	}
+	for _, release := range f.Releases {
+		names[release.Name], names[release.Namespace] = true, true
+	}
+	redactor := redact.New(f.options.MaskPatterns, func(word string) bool { return names[word] })
+	for _, secret := range f.OfKind(kube.Secret) {
+		if secret.Type != "helm.sh/release.v1" && !strings.HasPrefix(secret.Type, "operatorframework.io/") && secret.Labels.Get("OWNER") != "TILLER" {
+			redactor.LearnFrom(Typed(secret))
+		}
+	}
+	for _, claim := range f.Claims {
+		redactor.LearnFrom(claim.Resource.Get("spec"))
+	}
+	return redactor
+}
+
+// maxQuoteBytes leaves room for Helm's longest useful errors.
+const maxQuoteBytes = 700
+
+// Quote makes a text about a release safe to show: masked, on one line and of bounded length.
+// Masking comes first, since half a secret is no longer recognised.
+func (f *Facts) Quote(release *Release, text string) string {
+	text = strings.Join(strings.Fields(f.Redactor(release).Text(text)), " ")
+	text = strings.Replace(text, "1 error occurred: * ", "", 1)
+	if len(text) > maxQuoteBytes {
+		text = strings.ToValidUTF8(text[:maxQuoteBytes], "") + " …"
+	}
+	return text
+}

@@ -1,0 +1,152 @@
+package manager
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/helm-triage/helm-triage/analyzer/internal/kube"
+	"github.com/helm-triage/helm-triage/analyzer/internal/rbac"
+	"github.com/helm-triage/helm-triage/loader/snapshot"
+)
+
+// operatorFinder finds the operator of a kind. Nothing on a resource names it, so the way leads from
+// the role that names the kind, through its binding and account, to the Deployment that runs as that.
+type operatorFinder struct {
+	*Cluster
+	byKind map[snapshot.GroupKind][]operatorCandidate
+}
+
+type operatorCandidate struct {
+	controller *Controller
+	binding    *rbac.Binding
+	score      int
+	// watches holds the namespaces that it is limited to, if it is.
+	watches      []string
+	isHelmShaped bool
+}
+
+func newOperatorFinder(cluster *Cluster) *operatorFinder {
+	return &operatorFinder{cluster, map[snapshot.GroupKind][]operatorCandidate{}}
+}
+
+func (f *operatorFinder) candidates(kind snapshot.GroupKind) []operatorCandidate {
+	if known, ok := f.byKind[kind]; ok {
+		return known
+	}
+	resource, _ := f.Resource(kind)
+	var candidates []operatorCandidate
+	for _, role := range slices.Concat(f.OfKind(kube.ClusterRole), f.OfKind(kube.Role)) {
+		if len(f.RBAC.BindingsOf(role.Key)) == 0 {
+			continue
+		}
+		score, managesSecrets := scoreRole(f.RBAC.Rules(role.Key), resource)
+		if score == 0 {
+			continue
+		}
+		for _, binding := range f.RBAC.BindingsOf(role.Key) {
+			for _, account := range binding.Accounts {
+				for _, workload := range f.In(kube.Deployment, account.Namespace) {
+					if kube.ServiceAccount(workload) == account.Name {
+						candidates = append(candidates, describeOperator(workload, binding, score, managesSecrets))
+					}
+				}
+			}
+		}
+	}
+	f.byKind[kind] = candidates
+	return candidates
+}
+
+// The weights of the signs of an operator. A workload needs one of the two strong signs: an application
+// that merely creates such resources has neither.
+const (
+	weakSign   = 1
+	strongSign = 4
+)
+
+func scoreRole(rules []rbac.Rule, resource snapshot.Resource) (score int, managesSecrets bool) {
+	var namesKind, namesStatus, namesGroup bool
+	for _, rule := range rules {
+		managesSecrets = managesSecrets || slices.Equal(rule.Resources, []string{"secrets"}) && slices.Contains(rule.Verbs, "*")
+		if slices.Contains(rule.Groups, resource.Group) {
+			namesGroup = namesGroup || rule.Covers(resource.Group, resource.Plural) && slices.ContainsFunc(rule.Verbs, isWrite)
+			namesKind = namesKind || slices.Contains(rule.Resources, resource.Plural)
+			namesStatus = namesStatus || slices.Contains(rule.Resources, resource.Plural+"/status") && slices.ContainsFunc(rule.Verbs, isWrite)
+		}
+	}
+	if !namesGroup {
+		return 0, false
+	}
+	return weakSign + weight(namesKind, weakSign) + weight(namesStatus, strongSign), managesSecrets
+}
+
+func isWrite(verb string) bool { return verb == "update" || verb == "patch" || verb == "*" }
+
+func weight(present bool, value int) int {
+	if present {
+		return value
+	}
+	return 0
+}
+
+func describeOperator(workload *snapshot.Object, binding *rbac.Binding, score int, managesSecrets bool) operatorCandidate {
+	candidate := operatorCandidate{controller: controllerIn(workload, 0), binding: binding, isHelmShaped: managesSecrets}
+	scaffolded := workload.Labels.Get("control-plane") != "" || strings.Contains(workload.Name, "operator")
+	for i, container := range kube.PodSpec(workload).Get("containers").Items() {
+		if container.Get("name").String() == "manager" {
+			candidate.controller = controllerIn(workload, i)
+		}
+		_, elects := flagsOf(container)["--leader-election-id"]
+		scaffolded = scaffolded || elects
+		for _, variable := range container.Get("env").Items() {
+			if variable.Get("name").String() != "WATCH_NAMESPACE" {
+				continue
+			}
+			scaffolded = true
+			if value := variable.Get("value").String(); value != "" {
+				candidate.watches = strings.Split(strings.ReplaceAll(value, " ", ""), ",")
+			} else if variable.Get("valueFrom", "fieldRef", "fieldPath").String() == "metadata.namespace" {
+				candidate.watches = []string{workload.Namespace}
+			}
+		}
+	}
+	candidate.score = score + weight(scaffolded, strongSign)
+	return candidate
+}
+
+// best returns the strongest candidates for a resource. outOfScope means that its kind has operators, all of other namespaces.
+func (f *operatorFinder) best(resource *snapshot.Object) (best []operatorCandidate, outOfScope bool) {
+	for _, candidate := range f.candidates(resource.GroupKind) {
+		switch {
+		case candidate.score <= strongSign:
+		case !candidate.binding.AppliesIn(resource.Namespace) || candidate.watches != nil && !slices.Contains(candidate.watches, resource.Namespace):
+			outOfScope = true
+		case len(best) == 0 || candidate.score > best[0].score:
+			best = []operatorCandidate{candidate}
+		case candidate.score == best[0].score &&
+			!slices.ContainsFunc(best, func(other operatorCandidate) bool { return other.controller.Workload == candidate.controller.Workload }):
+			best = append(best, candidate)
+		}
+	}
+	return best, outOfScope && len(best) == 0
+}
+
+func (f *operatorFinder) controllerFor(resource *snapshot.Object) (_ *Controller, outOfScope bool) {
+	best, outOfScope := f.best(resource)
+	controllers := make([]*Controller, len(best))
+	for i, candidate := range best {
+		controllers[i] = candidate.controller
+	}
+	return theOne(controllers), outOfScope
+}
+
+// servesWithHelm reports whether a resource with no mark of its own has an operator that drives Helm:
+// one with the Helm scaffold's rule for release Secrets, or one whose log says so.
+func (f *operatorFinder) servesWithHelm(resource *snapshot.Object) bool {
+	best, _ := f.best(resource)
+	return slices.ContainsFunc(best, func(candidate operatorCandidate) bool { return candidate.isHelmShaped }) ||
+		slices.ContainsFunc(f.Logs, func(line snapshot.LogLine) bool {
+			return line.About == snapshot.GroupKind{Kind: resource.Kind}.In(resource.Namespace, resource.Name) &&
+				strings.Contains(line.Text, "duplicate release name")
+		})
+}

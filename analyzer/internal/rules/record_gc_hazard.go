@@ -1,0 +1,82 @@
+package rules
+
+import (
+	"slices"
+
+	"github.com/helm-triage/helm-triage/analyzer/internal/facts"
+	"github.com/helm-triage/helm-triage/analyzer/internal/kube"
+	"github.com/helm-triage/helm-triage/analyzer/internal/manager"
+	"github.com/helm-triage/helm-triage/analyzer/internal/shell"
+	"github.com/helm-triage/helm-triage/analyzer/internal/words"
+	"github.com/helm-triage/helm-triage/analyzer/report"
+	"github.com/helm-triage/helm-triage/loader/snapshot"
+)
+
+var recordGCHazard = &Rule{
+	ID: "record-gc-hazard", Title: "Foreground deletion destroys the record before the uninstall",
+	Explanation: "Since operator-sdk v1.27 a release's records are owned by its resource. If that is deleted in the foreground, as Argo CD " +
+		"does by default, the garbage collector removes them at once; the operator logs \"Release not found\" and leaves every object " +
+		"that has no owner reference. It is info while the resource is not being deleted, and not reported where nothing would be left.",
+	Remedy: "Annotate the resource with helm.sdk.operatorframework.io/uninstall-wait=true, or delete it with --cascade=background.",
+	Proof:  FromRecording, Needs: []Need{needController},
+	Run: func(c *Check) {
+		for _, claim := range c.Release.Claims {
+			exposed := c.exposedObjects(c.Release, claim)
+			if len(exposed) == 0 {
+				continue
+			}
+			key := claim.Resource.Key
+			f := c.Report(report.Info, key.String(), "foreground deletion would leak objects").About(claim.Resource).About(exposed...)
+			if latest := c.Release.Latest(); latest != nil {
+				f.Cite(latest.Record.At("metadata", "ownerReferences"), "the record is owned by %s", key)
+			}
+			if !c.isLosingRecords(c.Release, claim) {
+				f.Say("Deleting %s in the foreground would destroy its release record first, and leave %s behind.", key, names(exposed))
+				f.Step("Make the operator clean up from the resource's status instead.", markUninstallWait(claim))
+				continue
+			}
+			f.Severity, f.Brief = report.Error, "deletion outran the uninstall"
+			f.Say("%s was deleted in the foreground, so the garbage collector takes the release record that it owns before the operator can "+
+				"uninstall. The operator will drop its finalizer and leave %s behind.", key, names(exposed))
+			f.Cite(claim.Resource.At("metadata", "deletionTimestamp"), "%s has been terminating for %s", key, words.Span(c.Age(claim.Resource.Deleted)))
+			f.Cite(claim.Resource.At("status", "deployedRelease"), "its status has the last list of the release's objects")
+			if len(c.Release.Revisions) == 0 {
+				f.citeNoRecord()
+			}
+			f.finishDeletion(c.Release, claim)
+			f.avoid("Do not remove the finalizer, or let the operator run, before that annotation is set: the list of objects goes with the resource.")
+		}
+	},
+}
+
+// exposedObjects returns what would stay if an operator's resource went without its uninstall.
+func (c *Check) exposedObjects(release *facts.Release, claim *manager.Claim) []*snapshot.Object {
+	if claim.Manager != manager.Operator || claim.Resource.Annotations.Get(manager.UninstallWait) == "true" {
+		return nil
+	}
+	latest := release.Latest()
+	isOwned := latest != nil && slices.ContainsFunc(latest.Record.Owners, func(owner snapshot.Owner) bool { return owner.UID == claim.Resource.UID })
+	if !isOwned && (latest != nil || claim.Resource.Deleted.IsZero() || !release.Records.Missing() || !claim.Status.Installed) {
+		return nil
+	}
+	return filtered(release.Marked, func(object *snapshot.Object) bool {
+		return len(object.Owners) == 0 && object.Deleted.IsZero() && !kube.IsKept(object)
+	})
+}
+
+func (c *Check) isLosingRecords(release *facts.Release, claim *manager.Claim) bool {
+	return !claim.Resource.Deleted.IsZero() && len(c.exposedObjects(release, claim)) > 0 &&
+		(len(release.Revisions) == 0 || slices.Contains(claim.Resource.Finalizers, "foregroundDeletion"))
+}
+
+func markUninstallWait(claim *manager.Claim) string {
+	return shell.On(claim.Resource.Key, "annotate", "--overwrite %s", manager.UninstallWait+"=true")
+}
+
+func (f *Finding) finishDeletion(release *facts.Release, claim *manager.Claim) {
+	description := "Have the operator delete what the status of " + claim.Resource.Key.String() + " lists, which works even now."
+	if stake := f.check.claimsAtStake(release); stake != "" {
+		description += " That includes " + stake + " with all that is in it."
+	}
+	f.destructive(description, markUninstallWait(claim))
+}

@@ -1,0 +1,82 @@
+// Package words holds the turns of phrase that rules and writers share.
+package words
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+)
+
+// Span reads as "6m" or "3h12m": precise enough to act on.
+func Span(d time.Duration) string {
+	const day = 24 * time.Hour
+	switch {
+	case d < time.Minute:
+		return fmt.Sprintf("%ds", d/time.Second)
+	case d < time.Hour:
+		return fmt.Sprintf("%dm", d/time.Minute)
+	case d < 2*day:
+		return strings.TrimSuffix(fmt.Sprintf("%dh%02dm", d/time.Hour, d%time.Hour/time.Minute), "00m")
+	}
+	return fmt.Sprintf("%dd", d/day)
+}
+
+// Count reads as "1 object" or "4 objects".
+func Count(n int, noun string) string {
+	return fmt.Sprintf("%d %s", n, ByNumber(n, noun, noun+"s"))
+}
+
+// ByNumber picks the form for one or for several.
+func ByNumber(n int, one, several string) string {
+	if n == 1 {
+		return one
+	}
+	return several
+}
+
+// Series reads as "a, b and c", and past four as "a, b, c and 37 more".
+func Series(items []string) string {
+	const most = 4
+	if len(items) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(items[:most-1], ", "), len(items)-most+1)
+	}
+	return Join(items, "and")
+}
+
+// Join reads as "a, b or c", and leaves nothing out.
+func Join(items []string, conjunction string) string {
+	last := len(items) - 1
+	if last <= 0 {
+		return strings.Join(items, "")
+	}
+	return strings.Join(items[:last], ", ") + " " + conjunction + " " + items[last]
+}
+
+// Sentence starts a text with a capital.
+func Sentence(text string) string {
+	if text == "" || text[0] < 'a' || text[0] > 'z' || strings.HasPrefix(text, "k3s") {
+		return text
+	}
+	return strings.ToUpper(text[:1]) + text[1:]
+}
+
+// Printable spells out whatever a terminal would act on instead of showing: escapes, line breaks and
+// the marks that reverse the direction of text.
+func Printable(text string) string {
+	if !strings.ContainsFunc(text, isUnprintable) {
+		return text
+	}
+	var out strings.Builder
+	for _, r := range text {
+		if isUnprintable(r) && r != unicode.ReplacementChar {
+			out.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
+}
+
+func isUnprintable(r rune) bool { return !unicode.IsGraphic(r) || r == unicode.ReplacementChar }

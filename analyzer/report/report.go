@@ -1,0 +1,231 @@
+// Package report is the result of an analysis and its output formats. The JSON form is a contract:
+// fields may be added, never renamed or removed. Secrets are masked before a Report exists.
+package report
+
+import "time"
+
+// SchemaVersion is the version of the JSON form.
+const SchemaVersion = 1
+
+// Verdict sums a report up.
+type Verdict string
+
+// A snapshot that could not have shown a fault is Unknown, never Healthy.
+const (
+	Healthy   Verdict = "healthy"
+	Unhealthy Verdict = "unhealthy"
+	Unknown   Verdict = "unknown"
+)
+
+// Severity says how much a finding matters.
+type Severity string
+
+// Error means that something is broken or the next Helm operation fails; Warning, that it is probably
+// wrong or soon will be; Info, that it is worth knowing.
+const (
+	Error   Severity = "error"
+	Warning Severity = "warning"
+	Info    Severity = "info"
+)
+
+var severityRanks = map[Severity]int{Info: 1, Warning: 2, Error: 3}
+
+// AtLeast reports whether s is as severe as threshold, or more so.
+func (s Severity) AtLeast(threshold Severity) bool {
+	return severityRanks[s] >= severityRanks[threshold]
+}
+
+// Confidence says whether the snapshot proves a finding.
+type Confidence string
+
+// A finding is Likely where it rests on an inference, such as what a kubectl List was asked for.
+const (
+	Confirmed Confidence = "confirmed"
+	Likely    Confidence = "likely"
+)
+
+// Outlook says what the next upgrade of a release will do.
+type Outlook string
+
+// The outlooks.
+const (
+	UpgradeOK      Outlook = "ok"
+	UpgradeAtRisk  Outlook = "at-risk"
+	UpgradeBlocked Outlook = "blocked"
+	UpgradeUnknown Outlook = "unknown"
+)
+
+// Report is the result of an analysis. Its lists are sorted, and empty rather than nil.
+type Report struct {
+	SchemaVersion int       `json:"schemaVersion"`
+	Verdict       Verdict   `json:"verdict"`
+	Snapshot      Snapshot  `json:"snapshot"`
+	Releases      []Release `json:"releases"`
+	Findings      []Finding `json:"findings"`
+	Skipped       []Skipped `json:"skipped"`
+	Problems      []Problem `json:"problems"`
+	// Suppressed holds the findings that a configuration set aside. They count for neither verdict nor exit code.
+	Suppressed []Suppressed `json:"suppressed"`
+	// Rules describes the rules that have a finding here.
+	Rules []Rule `json:"rules"`
+}
+
+// Snapshot describes the input.
+type Snapshot struct {
+	Inputs     []string `json:"inputs"`
+	Collectors []string `json:"collectors"`
+	// CapturedAt is the "now" of the analysis; absent if nothing in the input is dated.
+	CapturedAt        time.Time `json:"capturedAt,omitzero"`
+	ClockSource       string    `json:"clockSource"`
+	KubernetesVersion string    `json:"kubernetesVersion"`
+	// TargetKubernetesVersion is the version that removed APIs were also checked against.
+	TargetKubernetesVersion string `json:"targetKubernetesVersion,omitempty"`
+	Objects                 int    `json:"objects"`
+	// RecordsListedIn names the namespaces whose release records are all in the input; ["*"] is all.
+	RecordsListedIn []string `json:"recordsListedIn"`
+	// Filter says how the report was narrowed to some releases, if it was.
+	Filter string `json:"filter,omitempty"`
+}
+
+// ReleaseRef names a release. Namespace is the target namespace.
+type ReleaseRef struct {
+	Name             string `json:"name"`
+	Namespace        string `json:"namespace"`
+	StorageNamespace string `json:"storageNamespace"`
+	// Driver and Helm2 tell apart histories that share a name. Driver is "" where no record is known.
+	Driver string `json:"driver"`
+	Helm2  bool   `json:"helm2,omitempty"`
+	// Remote names the resource that deploys this release to another cluster, where its records are.
+	Remote string `json:"remote,omitempty"`
+}
+
+// String reads as "shop/api".
+func (r ReleaseRef) String() string { return r.Namespace + "/" + r.Name }
+
+// Release is what `helm list -a` would show, and how the release is doing.
+type Release struct {
+	ReleaseRef
+	// Revision is 0, and Status "unknown", for a release known only from its objects or its controller.
+	Revision   int       `json:"revision"`
+	Status     string    `json:"status"`
+	Chart      string    `json:"chart"`
+	AppVersion string    `json:"appVersion"`
+	Updated    time.Time `json:"updated,omitzero"`
+	// Manager is "helm" for the CLI and tools that leave no trace, else the controller.
+	Manager string `json:"manager"`
+	// Pods is absent where the release has no workload in the input.
+	Pods        *Pods      `json:"pods,omitempty"`
+	NextUpgrade Outlook    `json:"nextUpgrade"`
+	History     []Revision `json:"history"`
+}
+
+// Pods counts the pods of a release's Deployments, StatefulSets and DaemonSets.
+type Pods struct {
+	Ready  int `json:"ready"`
+	Wanted int `json:"wanted"`
+}
+
+// Revision is one record of a release.
+type Revision struct {
+	Revision    int       `json:"revision"`
+	Status      string    `json:"status"`
+	Chart       string    `json:"chart"`
+	Updated     time.Time `json:"updated,omitzero"`
+	Description string    `json:"description"`
+	// Payload is "decoded", "removed", "unread" or "corrupt".
+	Payload string `json:"payload"`
+}
+
+// Finding is one thing that is wrong, or worth knowing.
+type Finding struct {
+	// ID is the same for the same fault in any run and any snapshot.
+	ID         string      `json:"id"`
+	Rule       string      `json:"rule"`
+	Severity   Severity    `json:"severity"`
+	Confidence Confidence  `json:"confidence"`
+	Release    *ReleaseRef `json:"release,omitempty"`
+	// Brief is a few words for a table; Summary is a sentence that stands alone.
+	Brief   string `json:"brief"`
+	Summary string `json:"summary"`
+	// Group is the same for the findings that one fault gives in several releases.
+	Group    string     `json:"group,omitempty"`
+	Objects  []Object   `json:"objects"`
+	Evidence []Evidence `json:"evidence"`
+	Changes  []Change   `json:"changes,omitempty"`
+	CausedBy []string   `json:"causedBy"`
+	// Fix is in the order to run, after the fixes of the causes.
+	Fix    []Fix    `json:"fix"`
+	Avoid  []string `json:"avoid"`
+	Verify string   `json:"verify"`
+}
+
+// Object names a Kubernetes object.
+type Object struct {
+	APIVersion string `json:"apiVersion"`
+	Kind       string `json:"kind"`
+	Namespace  string `json:"namespace"`
+	Name       string `json:"name"`
+}
+
+// Evidence is a place in the input and why it matters. Line is 0 for a whole file.
+type Evidence struct {
+	File string `json:"file"`
+	Line int    `json:"line"`
+	Text string `json:"text"`
+}
+
+// Change is a field whose live value is not the rendered one. A side that lacks the field is "".
+type Change struct {
+	Object    Object    `json:"object"`
+	Field     string    `json:"field"`
+	Rendered  string    `json:"rendered"`
+	Live      string    `json:"live"`
+	ChangedBy string    `json:"changedBy,omitempty"`
+	ChangedAt time.Time `json:"changedAt,omitzero"`
+}
+
+// Fix is one step of a remedy. Command is for a POSIX shell, and is "" for a step that has none. It
+// may use $CHART, $VALUES and $MANIFEST for files that only the user has.
+type Fix struct {
+	Description string `json:"description"`
+	Command     string `json:"command"`
+	// Destructive means that the step can lose data.
+	Destructive bool `json:"destructive"`
+}
+
+// Skipped is a rule that could not check everything, and how to collect what it lacked.
+type Skipped struct {
+	Rule    string `json:"rule"`
+	Reason  string `json:"reason"`
+	Collect string `json:"collect"`
+	// Resources names what was lacking as kubectl does; "records" stands for Helm's release records.
+	Resources []string `json:"resources"`
+	// Releases lists the releases concerned as NAMESPACE/NAME. It is empty if all are.
+	Releases []string `json:"releases"`
+}
+
+// Problem is a part of the input that could not be read. It never quotes the input.
+type Problem struct {
+	File    string `json:"file"`
+	Line    int    `json:"line"`
+	Message string `json:"message"`
+}
+
+// Suppressed is a finding that was set aside, and why.
+type Suppressed struct {
+	Finding Finding `json:"finding"`
+	Reason  string  `json:"reason"`
+}
+
+// Rule is what is written beside a rule.
+type Rule struct {
+	ID    string `json:"id"`
+	Title string `json:"title"`
+	// Explanation says when it fires and why that matters; Remedy, what to do in general.
+	Explanation string `json:"explanation"`
+	Remedy      string `json:"remedy"`
+	// Needs names what the input must hold.
+	Needs []string `json:"needs"`
+	// Proof says how the printed fix is known to work.
+	Proof string `json:"proof"`
+}
