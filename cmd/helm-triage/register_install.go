@@ -1,3 +1,3 @@
 package main
 
-func init() { further = append(further, collectCommand) }
+func init() { further = append(further, collectCommand, versionCommand) }
