@@ -1,6 +1,7 @@
 package facts
 
 import (
+	"runtime"
 	"strings"
 
 	"github.com/helm-triage/helm-triage/analyzer/internal/kube"
@@ -47,7 +48,7 @@ func (f *Facts) LearnRevision(redactor *redact.Redactor, revision *snapshot.Revi
 
 func learnObjects(redactor *redact.Redactor, objects []*snapshot.Object) {
 	for _, object := range objects {
-		if object.GroupKind != kube.CRD { // a schema's "password" is a field's name
+		if object.GroupKind != kube.CRD { // large, and without secrets
 			redactor.LearnFrom(Typed(object))
 		}
 	}
@@ -80,15 +81,27 @@ func (f *Facts) clusterRedactor() *redact.Redactor {
 		names[release.Name], names[release.Namespace] = true, true
 	}
 	redactor := redact.New(f.options.MaskPatterns, func(word string) bool { return names[word] })
-	for _, secret := range f.OfKind(kube.Secret) {
-		if secret.Type != "helm.sh/release.v1" && !strings.HasPrefix(secret.Type, "operatorframework.io/") && secret.Labels.Get("OWNER") != "TILLER" {
-			redactor.LearnFrom(Typed(secret))
+	secrets, learners := f.OfKind(kube.Secret), make([]*redact.Redactor, runtime.GOMAXPROCS(0))
+	InParallel(len(learners), func(i int) {
+		// Each takes a run of neighbours, which the loader keeps compressed together.
+		learners[i] = redactor.Child()
+		for _, secret := range secrets[i*len(secrets)/len(learners) : (i+1)*len(secrets)/len(learners)] {
+			if !holdsRecord(secret) {
+				learners[i].LearnFrom(Typed(secret))
+			}
 		}
+	})
+	for _, learner := range learners {
+		redactor.Absorb(learner)
 	}
 	for _, claim := range f.Claims {
 		redactor.LearnFrom(claim.Resource.Get("spec"))
 	}
 	return redactor
+}
+
+func holdsRecord(secret *snapshot.Object) bool {
+	return secret.Type == "helm.sh/release.v1" || strings.HasPrefix(secret.Type, "operatorframework.io/") || secret.Labels.Get("OWNER") == "TILLER"
 }
 
 // maxQuoteBytes leaves room for Helm's longest useful errors.

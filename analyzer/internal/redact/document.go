@@ -2,136 +2,248 @@ package redact
 
 import (
 	"encoding/base64"
+	"encoding/json"
+	"maps"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/helm-triage/helm-triage/loader/snapshot"
 )
 
-const lastApplied = "kubectl.kubernetes.io/last-applied-configuration"
+// LastApplied is the annotation in which kubectl keeps a copy of an object, with its secrets.
+const LastApplied = "kubectl.kubernetes.io/last-applied-configuration"
 
 // place says what a position in a document makes of the scalars below it.
 type place int
 
 const (
 	ordinary place = iota
+	// naming holds names and the API's own words, which a weak password may equal by chance.
+	naming
+	// schema is a CRD's, where "password" is the name of a field.
+	schema
 	secret
+	// sealed is a Secret's stringData, which is secret whatever its keys are called.
+	sealed
 	// encoded is a Secret's data, which is base64.
 	encoded
 )
 
+func (p place) isSecret() bool { return p >= secret }
+
+var namingKeys = setOf("apiVersion kind name namespace uid type reason phase status key operator manager image " +
+	"verbs apiGroups resources resourceNames finalizers")
+
 // placeOf decides for one field of a map.
 func placeOf(fields map[string]any, key string, outer place) place {
-	name, _ := fields["name"].(string)
-	if name == "" {
-		name, _ = fields["key"].(string)
-	}
-	_, isText := fields[key].(string)
-	_, isMap := fields[key].(map[string]any)
 	switch {
-	case outer == encoded, fields["kind"] == "Secret" && key == "data":
+	case outer >= sealed, outer == schema:
+		return outer
+	case key == "openAPIV3Schema", key == "fieldsV1":
+		return schema
+	case key == "data" && fields["kind"] == "Secret", key == "binaryData":
 		return encoded
-	case key == "stringData", key == lastApplied, key == "value" && IsSecretKey(name):
+	case key == "stringData", key == LastApplied:
+		return sealed
+	}
+	value, name := fields[key], readKey(key)
+	text, isText := value.(string)
+	_, isMap := value.(map[string]any)
+	switch {
+	case key == "value" && namesASecret(fields), key == "key" && isText && isKeyMaterial(fields, text):
 		return secret
-	case isReference(key) || key == "secret" && isMap && isVolumeSource(fields[key]):
+	// A key such as credentialsFile may have the file itself.
+	case strings.Contains(strings.TrimSpace(text), "\n") && (outer == secret || name.hasStem && name.isAbout):
+		return secret
+	case isReference(key, value):
 		return ordinary
-	case outer == secret && (key == "name" || key == "namespace" || key == "key" && fields["name"] != nil || aboutASecret.MatchString(key)):
+	case (name.isAbout || key == "key" && fields["name"] != nil) && (outer != secret || !looksGenerated(text)),
+		outer != secret && namingKeys[key]:
+		if !isMap && (namingKeys[key] || name.last == "name") {
+			return naming
+		}
 		return ordinary
 	// `auth:` and its like mostly hold user names and switches beside a password that has its own telling key.
-	case IsSecretKey(key) && (!isMap || secretWord.MatchString(key)):
+	case name.isSecret() && (!isMap || name.hasStem || name.last == "keys"), outer == secret:
 		return secret
-	case key == "key" && isText && fields["name"] == nil && fields["operator"] == nil && fields["effect"] == nil && fields["path"] == nil && fields["value"] == nil:
+	}
+	return ordinary
+}
+
+// namesASecret reports whether a name and value pair is a secret's, as a container's variable can be.
+func namesASecret(fields map[string]any) bool {
+	name, _ := fields["name"].(string)
+	key, _ := fields["key"].(string)
+	// A taint has a key and a value too.
+	return IsSecretKey(name) || IsSecretKey(key) && fields["effect"] == nil && fields["operator"] == nil
+}
+
+// keyOfAMap matches what `key` holds where it picks an entry, as in a reference or a selector.
+var keyOfAMap = regexp.MustCompile(`^[A-Za-z_.-]+(?:/[\w.-]+)*$`)
+
+// isKeyMaterial tells the key of a cipher or an API from the key of a map.
+func isKeyMaterial(fields map[string]any, text string) bool {
+	if looksGenerated(text) || strings.Contains(text, "\n") {
+		return true
+	}
+	return !keyOfAMap.MatchString(text) && !slices.ContainsFunc([]string{"name", "operator", "effect", "path", "value", "values", "property"},
+		func(sibling string) bool { return fields[sibling] != nil })
+}
+
+func isReference(key string, value any) bool {
+	fields, isMap := value.(map[string]any)
+	_, isList := value.([]any)
+	return (isMap || isList) && (strings.HasSuffix(key, "Ref") || strings.HasSuffix(key, "From") || key == "serviceAccountToken" || key == "secretKeys") ||
+		key == "secret" && (fields["secretName"] != nil || fields["items"] != nil)
+}
+
+func placeOfItem(items []any, i int, outer place) place {
+	if i == 0 || outer >= sealed || outer == schema {
+		return outer
+	}
+	flag, _ := items[i-1].(string)
+	text, _ := items[i].(string)
+	if strings.HasPrefix(flag, "-") && !strings.ContainsAny(flag, "= ") && !strings.HasPrefix(text, "-") && IsSecretKey(flag) {
 		return secret
 	}
 	return outer
 }
 
-func isReference(key string) bool {
-	return strings.HasSuffix(key, "Ref") || strings.HasSuffix(key, "From") || strings.HasPrefix(key, "existing") ||
-		key == "imagePullSecrets" || key == "serviceAccountToken"
-}
-
-func isVolumeSource(value any) bool {
-	fields, _ := value.(map[string]any)
-	return fields["secretName"] != nil || fields["items"] != nil
-}
-
-// walk copies a document, passing each scalar through visit.
-func walk(value any, where place, visit func(scalar any, where place) any) any {
-	switch value := value.(type) {
-	case map[string]any:
-		fields := make(map[string]any, len(value))
-		for key, field := range value {
-			fields[key] = walk(field, placeOf(value, key, where), visit)
-		}
-		return fields
-	case []any:
-		items := make([]any, len(value))
-		for i, item := range value {
-			itemPlace := where
-			if i > 0 && followsSecretFlag(value[i-1], item) {
-				itemPlace = secret
-			}
-			items[i] = walk(item, itemPlace, visit)
-		}
-		return items
-	}
-	return visit(value, where)
-}
-
-func followsSecretFlag(previous, item any) bool {
-	flag, _ := previous.(string)
-	text, _ := item.(string)
-	return strings.HasPrefix(flag, "--") && !strings.Contains(flag, "=") && !strings.HasPrefix(text, "-") && IsSecretKey(flag)
-}
-
 // LearnFrom learns the secrets of an object, or of a release's values.
 func (r *Redactor) LearnFrom(document snapshot.Value) {
-	if r == nil {
-		return
+	if r != nil {
+		r.learnAt(document.Any, "", ordinary)
 	}
-	walk(document.Any, ordinary, func(scalar any, where place) any {
-		text := snapshot.Value{Any: scalar}.String()
-		switch {
-		case where == encoded:
-			if decoded, err := base64.StdEncoding.DecodeString(text); err == nil {
-				text = string(decoded)
-			}
-			r.Learn(text)
-		case where == secret, looksGenerated(text):
-			r.Learn(text)
-		case strings.ContainsAny(text, "@=\n"):
-			for _, inner := range shapedSpans(text) {
-				r.Learn(text[inner.start:inner.end])
+}
+
+func (r *Redactor) learnAt(value any, key string, where place) {
+	switch value := value.(type) {
+	case map[string]any:
+		for key, field := range value {
+			if below := placeOf(value, key, where); below != schema {
+				r.learnAt(field, key, below)
 			}
 		}
-		return nil
-	})
+	case []any:
+		for i, item := range value {
+			r.learnAt(item, key, placeOfItem(value, i, where))
+		}
+	default:
+		r.learnScalar(snapshot.Value{Any: value}.String(), key, where)
+	}
+}
+
+func (r *Redactor) learnScalar(text, key string, where place) {
+	if where == encoded {
+		text = decode(text)
+	}
+	if where.isSecret() && strings.HasPrefix(text, "{") && len(text) <= longestSearched {
+		var inner any
+		if json.Unmarshal([]byte(text), &inner) == nil {
+			if r.learnAt(inner, "", ordinary); key == LastApplied {
+				return
+			}
+		}
+	}
+	switch {
+	case where.isSecret() && !isCompanion(key, text), where == ordinary && looksGenerated(text):
+		r.Learn(text)
+		if key == "auth" { // a registry's user:password
+			_, password, _ := strings.Cut(decode(text), ":")
+			r.Learn(password)
+		}
+	case len(text) <= longestSearched && strings.ContainsAny(text, "@=\n") && !isPEM(strings.TrimSpace(text)):
+		r.learnInside(text)
+	}
+}
+
+var (
+	// companions end the keys that a Secret has beside its password. What they hold stands in many errors.
+	companions = setOf("user username login host hostname server address port database db dbname name namespace region bucket " +
+		"type provider scheme driver sslmode email url uri endpoint")
+	identifier = regexp.MustCompile(`^[A-Za-z_.-]+$`)
+	plainURL   = regexp.MustCompile(`^(?:\w+://)?[\w.-]+(?::\d+)?/?$|^[\w.-]+@[\w.-]+$`)
+)
+
+// isCompanion reports whether a value in a secret place is harmless anywhere else.
+func isCompanion(key, text string) bool {
+	name := readKey(key)
+	switch {
+	case len(text) > longestEncoded || looksGenerated(text):
+		return false
+	case name.last == "key" || name.last == "secret":
+		// secretKey: DB_PASSWORD and secret: db-credentials point at a secret.
+		return identifier.MatchString(text) && IsSecretKey(text) && !strings.Contains(strings.ToLower(text), "secret")
+	}
+	return companions[name.last] && !name.isSecret() && plainURL.MatchString(text)
+}
+
+// decode returns what base64 holds, or the text itself if it is none.
+func decode(text string) string {
+	if decoded, err := base64.StdEncoding.DecodeString(strings.ReplaceAll(text, " ", "")); err == nil {
+		return string(decoded)
+	}
+	return text
+}
+
+// masks are what a masked document has in place of secrets.
+type masks struct {
+	// whole is for a scalar that is secret as a whole, and part for a secret within a text.
+	whole func(text string, where place) string
+	part  func(secret string) string
 }
 
 // Document returns a masked copy of an object, or of a release's values.
-func (r *Redactor) Document(document any) any {
-	return r.DocumentWith(document, func(string) string { return Mask })
-}
+func (r *Redactor) Document(document any) any { return r.DocumentWith(document, fixedMask) }
 
 // DocumentWith is Document with a mask of the caller's choosing for the values that are secret as a whole.
 func (r *Redactor) DocumentWith(document any, mask func(secret string) string) any {
 	if r == nil {
 		return document
 	}
-	return walk(document, ordinary, func(scalar any, where place) any {
-		text := snapshot.Value{Any: scalar}.String()
-		_, isText := scalar.(string)
-		_, isSwitch := scalar.(bool)
-		switch {
-		case text == "" || isSwitch:
-			return scalar
-		case where != ordinary || looksGenerated(text):
-			return mask(text)
-		case isText:
-			return r.Text(text)
+	return r.maskAt(document, ordinary, masks{func(text string, _ place) string { return mask(text) }, fixedMask})
+}
+
+func (r *Redactor) maskAt(value any, where place, with masks) any {
+	switch value := value.(type) {
+	case map[string]any:
+		fields := make(map[string]any, len(value))
+		// In order, since masks may be numbered as they come.
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			fields[r.maskName(key, with)] = r.maskAt(value[key], placeOf(value, key, where), with)
 		}
-		return scalar
-	})
+		return fields
+	case []any:
+		items := make([]any, len(value))
+		for i, item := range value {
+			items[i] = r.maskAt(item, placeOfItem(value, i, where), with)
+		}
+		return items
+	case nil, bool:
+		return value
+	}
+	text := snapshot.Value{Any: value}.String()
+	switch _, isText := value.(string); {
+	case text == "" || value == int64(0):
+		return value
+	case where.isSecret() && (where >= sealed || !isPlaceholder(text)), where == ordinary && looksGenerated(text):
+		return with.whole(text, where)
+	case !isText:
+		return value
+	case where == naming && plainName.MatchString(text):
+		return r.maskName(text, with)
+	}
+	return replaceSpans(text, r.textSpans(text), with.part)
+}
+
+var plainName = regexp.MustCompile(`^[\w./:-]{0,100}$`)
+
+func (r *Redactor) maskName(name string, with masks) string {
+	if r.isName(name) {
+		return name
+	}
+	return replaceSpans(name, r.proseSpans(name), with.part)
 }
 
 // IsSecretAt reports whether the value at a path of keys and list indexes is secret by its place alone.
@@ -139,13 +251,16 @@ func IsSecretAt(document any, path []string) bool {
 	where := ordinary
 	for _, step := range path {
 		switch value := document.(type) {
-		case map[string]any:
-			where, document = placeOf(value, step, where), value[step]
 		case []any:
+			document = nil
 			if index := (snapshot.Value{Any: step}).Int(); index >= 0 && index < len(value) {
-				document = value[index]
+				where, document = placeOfItem(value, index, where), value[index]
 			}
+		default:
+			// A path may lead past the end of the document, to a field that was removed.
+			fields, _ := value.(map[string]any)
+			where, document = placeOf(fields, step, where), fields[step]
 		}
 	}
-	return where != ordinary
+	return where.isSecret()
 }

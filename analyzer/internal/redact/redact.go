@@ -5,11 +5,14 @@ package redact
 
 import (
 	"encoding/base64"
+	"encoding/hex"
 	"encoding/json"
 	"net/url"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+	"unicode/utf8"
 )
 
 // Mask replaces a secret.
@@ -19,6 +22,10 @@ const (
 	// shortestSecret is the length below which a value cannot be told from the text around it.
 	shortestSecret = 4
 	shortestStrong = 8
+	// longestEncoded is the length past which a secret is a file, which no URL holds and whose base64 has a shape.
+	longestEncoded = 256
+	// longestSearched is the length past which a file in a Secret is not searched for passwords of its own.
+	longestSearched = 256 << 10
 )
 
 // Redactor masks secrets. Teach it first; after that it is safe for concurrent use. The nil Redactor
@@ -27,16 +34,17 @@ type Redactor struct {
 	parent   *Redactor
 	patterns []*regexp.Regexp
 	isName   func(string) bool
-	// known holds the secrets by their first bytes, so that one pass over a text finds any of them.
-	known map[[shortestSecret]byte][]string
-	seen  map[string]bool
+	known    index
 }
 
 // New returns a Redactor with some further patterns. isName reports whether a word is the name of
 // something in the cluster: a user name that equals the release's is no secret, and masking it would
 // garble every message.
 func New(patterns []*regexp.Regexp, isName func(string) bool) *Redactor {
-	return &Redactor{patterns: patterns, isName: isName, known: map[[shortestSecret]byte][]string{}, seen: map[string]bool{}}
+	if isName == nil {
+		isName = func(string) bool { return false }
+	}
+	return &Redactor{patterns: patterns, isName: isName, known: newIndex()}
 }
 
 // Child returns a Redactor that knows all that r does, and can learn more by itself.
@@ -49,89 +57,142 @@ func (r *Redactor) Child() *Redactor {
 	return child
 }
 
+// Absorb learns what a child has learned, so that several can learn at the same time.
+func (r *Redactor) Absorb(child *Redactor) {
+	if r != nil {
+		r.known.absorb(child.known)
+	}
+}
+
 var (
-	word       = regexp.MustCompile(`^[A-Za-z][a-z]*$|^[\d.]{1,7}$`)
-	nameLike   = regexp.MustCompile(`^[a-z0-9.-]+$`)
-	notASecret = regexp.MustCompile(`^(?i:true|false|null|none|\d+ bytes long|\*+(HIDDEN\*+)?)$`)
+	word     = regexp.MustCompile(`^[A-Za-z][a-z]*$|^[\d.]{1,7}$`)
+	nameLike = regexp.MustCompile(`^[a-z0-9.-]+$`)
+	// placeholder matches what stands in for a secret: a collector's mark, or a reference to a variable or a mounted file.
+	placeholder = regexp.MustCompile(`^(?:(?i:true|false|null|none|\d+ bytes long|\*+(?:HIDDEN\*+)?|<(?:nil|redacted|none)>|\[masked\]?)|` +
+		`/(?:etc|run|var|usr|opt|mnt|tmp|home|vault|secrets?|certs?|tls)/[\w./-]+|\$\{[\w.-]+\}|\$\([\w.-]+(?:\)|$| .*\))|\$[A-Z_][A-Z_0-9]*|\$__\w+\{.*\}|\{\{.*\}\})$`)
+	// commonWords stand in so many errors that masking one would tell the password rather than hide it.
+	commonWords = setOf("password secret secrets token default release failed error true false enabled disabled")
 )
+
+func isPlaceholder(text string) bool { return len(text) < 200 && placeholder.MatchString(text) }
 
 // Learn adds a secret, with the encodings in which it travels.
 func (r *Redactor) Learn(secret string) {
 	trimmed := strings.TrimSpace(secret)
-	if r == nil || len(trimmed) < shortestSecret || r.seen[secret] || notASecret.MatchString(trimmed) || r.isName(trimmed) {
+	if r == nil || len(trimmed) < shortestSecret || commonWords[trimmed] || r.isName(trimmed) || !r.known.isNew(secret) || isPlaceholder(trimmed) {
 		return
 	}
-	r.seen[secret] = true
-	escaped, _ := json.Marshal(trimmed)
+	r.known.add(trimmed, false)
+	if len(secret) <= longestEncoded {
+		r.learnEncodings(secret, trimmed)
+	}
+	if len(trimmed) > longestSearched || !utf8.ValidString(trimmed) || isPEM(trimmed) {
+		return
+	}
+	if strings.ContainsFunc(trimmed, func(c rune) bool { return c > 0x7f || !isKeyByte(byte(c)) }) {
+		escaped, _ := json.Marshal(trimmed) // a string always has a JSON form
+		quoted := strconv.Quote(trimmed)
+		for _, form := range []string{
+			string(escaped[1 : len(escaped)-1]), quoted[1 : len(quoted)-1], strings.Join(strings.Fields(trimmed), " "), strings.ReplaceAll(trimmed, "'", "''"),
+		} {
+			r.known.add(form, false)
+		}
+		// A secret that is a whole file or URL has its passwords quoted by themselves.
+		r.learnInside(trimmed)
+	}
+}
+
+func (r *Redactor) learnEncodings(secret, trimmed string) {
 	encoded := base64.StdEncoding.EncodeToString([]byte(secret))
 	for _, form := range []string{
-		trimmed, string(escaped[1 : len(escaped)-1]), strings.Join(strings.Fields(trimmed), " "), strings.ReplaceAll(trimmed, `"`, `\"`),
 		url.QueryEscape(trimmed), url.PathEscape(trimmed), encoded, strings.TrimRight(encoded, "="),
+		base64.RawURLEncoding.EncodeToString([]byte(secret)), base64.StdEncoding.EncodeToString([]byte(encoded)),
 	} {
-		r.add(form)
+		r.known.add(form, false)
+	}
+	if len(trimmed) >= shortestStrong {
+		r.known.add(hex.EncodeToString([]byte(trimmed)), false)
 	}
 	// Inside a longer base64 text, a secret reads differently at each of three offsets.
 	for offset := range 3 {
-		if inner := trimmed[offset:]; len(inner) >= 9 {
-			r.add(base64.StdEncoding.EncodeToString([]byte(inner[:len(inner)/3*3])))
-		}
-	}
-	// A secret that is a whole file or URL has its passwords quoted by themselves.
-	for _, span := range shapedSpans(trimmed) {
-		if inner := trimmed[span.start:span.end]; len(inner) < len(trimmed) {
-			r.Learn(inner)
+		if inner := trimmed[offset:]; len(inner) >= 6 && !isWeak(trimmed) {
+			r.known.add(base64.StdEncoding.EncodeToString([]byte(inner[:len(inner)/3*3])), true)
 		}
 	}
 }
 
-func (r *Redactor) add(form string) {
-	if len(form) >= shortestSecret {
-		start := [shortestSecret]byte([]byte(form[:shortestSecret]))
-		if !slices.Contains(r.known[start], form) {
-			r.known[start] = append(r.known[start], form)
+func (r *Redactor) learnInside(text string) {
+	for _, s := range shapedSpans(text) {
+		// A word that follows "token:" in some file is too little to go on for masking it in every text.
+		if inner := text[s.start:s.end]; len(inner) < len(text) && !(len(inner) < shortestStrong && word.MatchString(inner)) {
+			r.Learn(inner)
+			if decoded, err := url.PathUnescape(inner); err == nil && len(decoded) < len(inner) {
+				r.Learn(decoded)
+			}
 		}
 	}
+}
+
+// isPEM spots keys and certificates, which are most of the bytes in Secrets and are known by their shape.
+func isPEM(text string) bool {
+	return strings.HasPrefix(text, "-----BEGIN ") && strings.HasSuffix(text, "-----")
 }
 
 type span struct{ start, end int }
 
 // isWeak reports whether a secret could also be an ordinary word, or part of one.
-func isWeak(secret string) bool { return len(secret) < shortestStrong || word.MatchString(secret) }
-
-func isWordByte(text string, at int) bool {
-	if at < 0 || at >= len(text) {
-		return false
-	}
-	c := text[at] | 0x20
-	return c >= 'a' && c <= 'z' || text[at] >= '0' && text[at] <= '9' || text[at] == '-' || text[at] == '_'
+func isWeak(secret string) bool {
+	return len(secret) < shortestStrong || len(secret) < 20 && word.MatchString(secret)
 }
 
-func (r *Redactor) knownSpans(text string, accept func(secret string, at int) bool) (spans []span) {
-	for at := 0; at+shortestSecret <= len(text); at++ {
-		start := [shortestSecret]byte{text[at], text[at+1], text[at+2], text[at+3]}
-		for source := r; source != nil; source = source.parent {
-			for _, secret := range source.known[start] {
-				if strings.HasPrefix(text[at:], secret) && accept(secret, at) {
-					spans = append(spans, span{at, at + len(secret)})
-				}
-			}
-		}
+func isWordByte(text string, at int) bool {
+	return at >= 0 && at < len(text) && (isAlphanumeric(text[at]) || text[at] == '-' || text[at] == '_')
+}
+
+// spansWhere finds the team's patterns, and the learned secrets that accept takes.
+func (r *Redactor) spansWhere(text string, accept func(span) bool) (spans []span) {
+	for source := r; source != nil; source = source.parent {
+		spans = source.known.find(text, spans)
+	}
+	spans = slices.DeleteFunc(spans, func(s span) bool { return !accept(s) })
+	for _, pattern := range r.patterns {
+		spans = append(spans, matchedSpans(pattern, text)...)
 	}
 	return spans
 }
+
+func (r *Redactor) textSpans(text string) []span {
+	return append(shapedSpans(text), r.spansWhere(text, func(s span) bool {
+		return !isWeak(text[s.start:s.end]) || !isWordByte(text, s.start-1) && !isWordByte(text, s.end)
+	})...)
+}
+
+func (r *Redactor) proseSpans(text string) []span {
+	return r.spansWhere(text, func(s span) bool {
+		secret := text[s.start:s.end]
+		return !isWeak(secret) && (!nameLike.MatchString(secret) || isRandomName(secret))
+	})
+}
+
+// isRandomName spots a token in lower case, such as a hex key, which no sentence holds by chance.
+func isRandomName(secret string) bool {
+	changes := 0
+	for i := 1; i < len(secret); i++ {
+		if isDigit(secret[i]) != isDigit(secret[i-1]) {
+			changes++
+		}
+	}
+	return changes >= 6 && !strings.Contains(secret, ".")
+}
+
+func fixedMask(string) string { return Mask }
 
 // Text masks a text that comes from the snapshot: an error, a log line, a value.
 func (r *Redactor) Text(text string) string {
 	if r == nil {
 		return text
 	}
-	spans := append(shapedSpans(text), r.knownSpans(text, func(secret string, at int) bool {
-		return !isWeak(secret) || !isWordByte(text, at-1) && !isWordByte(text, at+len(secret))
-	})...)
-	for _, pattern := range r.patterns {
-		spans = append(spans, matchedSpans(pattern, text)...)
-	}
-	return maskSpans(text, spans)
+	return replaceSpans(text, r.textSpans(text), fixedMask)
 }
 
 // Prose is the safety net under a text that the analyzer wrote. It leaves alone whatever could be a word
@@ -140,26 +201,25 @@ func (r *Redactor) Prose(text string) string {
 	if r == nil {
 		return text
 	}
-	spans := r.knownSpans(text, func(secret string, _ int) bool { return !isWeak(secret) && !nameLike.MatchString(secret) })
-	for _, pattern := range r.patterns {
-		spans = append(spans, matchedSpans(pattern, text)...)
-	}
-	return maskSpans(text, spans)
+	return replaceSpans(text, r.proseSpans(text), fixedMask)
 }
 
-func maskSpans(text string, spans []span) string {
+// replaceSpans replaces spans that touch or overlap as one.
+func replaceSpans(text string, spans []span, mask func(secret string) string) string {
 	if len(spans) == 0 {
 		return text
 	}
 	slices.SortFunc(spans, func(a, b span) int { return a.start - b.start })
 	var out strings.Builder
-	done := -1
-	for _, s := range spans {
-		if s.start > done {
-			out.WriteString(text[max(done, 0):s.start])
-			out.WriteString(Mask)
+	done := 0
+	for i := 0; i < len(spans); {
+		whole := spans[i]
+		for i++; i < len(spans) && spans[i].start <= whole.end; i++ {
+			whole.end = max(whole.end, spans[i].end)
 		}
-		done = max(done, s.end)
+		out.WriteString(text[done:whole.start])
+		out.WriteString(mask(text[whole.start:whole.end]))
+		done = whole.end
 	}
 	return out.String() + text[done:]
 }

@@ -2,120 +2,181 @@ package redact
 
 import (
 	"regexp"
+	"slices"
 	"strings"
-	"unicode"
 )
 
-var (
-	secretWord = regexp.MustCompile(`(?i)(passw(or)?d|passphrase|pwd|secret|token|credential|api[_-]?key|private[_-]?key|access[_-]?key|` +
-		`connection[_-]?string|authorization|bearer|dockerconfig|kubeconfig|keystore|webhook[_-]?url)`)
-	// secretEnding matches the last word of a key: sessionKey, DB_PASS, tls.key, but not "monkey" or "bypass".
-	secretEnding = regexp.MustCompile(`([_.-](?i:key|keys|pass|pw|salt|dsn|auth|pin|seed|cookie|license|hash)|[a-z0-9](Key|Keys|Pass|Pw|Salt|Dsn|DSN|Auth|Cookie|Hash)|` +
-		`^(?i:pass|pw|salt|dsn|auth|cookie|license))$`)
-	// aboutASecret matches keys that name or describe a secret without holding it.
-	aboutASecret = regexp.MustCompile(`(?i)^(existing|automount|imagepull|create|use[_A-Z]|checksum/)|(name|names|namespace|ref|refs|path|file|dir|enabled|type|ttl|` +
-		`length|mode|policy|expir\w*|endpoint|annotations|labels|(topology|label|lock|ref|routing_?label|partition|sort|cache)[_-]?keys?)$`)
-)
-
-// IsSecretKey reports whether a key of values, a variable or a flag is named as one that holds a secret.
-func IsSecretKey(key string) bool {
-	return (secretWord.MatchString(key) || secretEnding.MatchString(key)) && !aboutASecret.MatchString(key)
+// shape matches secrets that give themselves away. Where its pattern has a group, only that is masked.
+type shape struct {
+	// starts are what a match can begin with. Trying the pattern only there is what makes large Secrets affordable.
+	starts  []string
+	pattern *regexp.Regexp
 }
 
-// shapes match secrets that give themselves away. Where one has a group, only that is masked.
-var shapes = []*regexp.Regexp{
-	regexp.MustCompile(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z ]*-----|$)`),
-	regexp.MustCompile(`[a-zA-Z][\w+.-]*://[^\s:/@"']*:([^\s"']+)@`),
-	regexp.MustCompile(`[a-zA-Z][\w+.-]*://([^\s:/@"']{20,})@`),
-	regexp.MustCompile(`[\w.-]+:([^\s:@"']+)@(?:tcp|unix)\(`),
-	regexp.MustCompile(`(?i)\b(?:bearer|basic) ([\w.~+/-]*[\d=][\w.~+/=-]{7,})`),
-	regexp.MustCompile(`(?i)[?&](?:sig|signature|x-amz-signature|key|code)=([^&\s"']+)`),
-	regexp.MustCompile(`hooks\.slack\.com/(?:services|workflows)/([\w/]+)`),
-	regexp.MustCompile(`\b(?:eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*|(?:AKIA|ASIA)[A-Z0-9]{16}|gh[pousr]_\w{30,}|github_pat_\w{30,}|glpat-[\w-]{20,}|` +
-		`xox[abprs]-[\w-]{10,}|[sr]k[_-](?:live|test|proj|ant)[_-][\w-]{10,}|AIza[\w-]{35}|hvs\.[\w-]{20,}|sha256~[\w-]{40,})`),
-	// Long base64 is a key, a certificate or a whole release record. Hex digests stay.
-	regexp.MustCompile(`[A-Za-z0-9+/]{130,}={0,2}`),
+func newShape(starts, pattern string) shape {
+	return shape{strings.Fields(starts), regexp.MustCompile(`^(?:` + pattern + `)`)}
+}
+
+var shapes = []shape{
+	// Digits and a slash are a port and a path, as in oci://host:5000/chart@sha256.
+	newShape("://", `://[^\s:/@"']*:(\d+|(?:/|\d*[^\d/\s"'])[^\s"']*)@|://([^\s:/@"']{20,})@`),
+	newShape("earer EARER asic", `(?:earer|EARER|asic) ([\w.~+/-]*(?:[\d=]|[a-z][A-Z])[\w.~+/=-]{7,}|[\w.~+/-]{7,}[\d=][\w.~+/=-]*)`),
+	newShape("? &", `(?i)[?&](?:sig|signature|x-amz-signature|key|code)=([^&\s"']+)`),
+	newShape("hooks.slack.com discord.com", `(?:hooks\.slack\.com/(?:services|workflows)|discord\.com/api/webhooks)/([\w/-]+)`),
+	newShape("--user -u", `(?:--user|-u)[ =]["']?[\w.@-]+:([^\s"'$\d][^\s"']*)`),
+	newShape("<", `(?i)<(?:\w*password|\w*secret|\w*token|passphrase|apikey)>([^<\s$][^<\n]*)</`),
+	newShape("requirepass masterauth", `\w+ +["']?([^\s"'$][^\s"']*)`),
+	newShape("PASSWORD password BY by", `(?:PASSWORD|password|BY|by) '([^'\s$][^'\n]*)'(?:;| [A-Z]{2})`),
+	newShape("$2 $apr1 $argon2 $6$ $5$", `\$(?:2[abxy]|apr1|argon2i?d?|[56])\$[\w./$=,+]{20,}`),
+	newShape("eyJ AKIA ASIA ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- xox sk_ rk_ sk- AIza hvs. sha256~ AGE-SECRET-KEY-",
+		`eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*|(?:AKIA|ASIA)[A-Z0-9]{16}|gh[pousr]_\w{30,}|github_pat_\w{30,}|glpat-[\w-]{20,}|xox[abprs]-[\w-]{10,}|`+
+			`[sr]k_(?:live|test)_\w{10,}|sk-(?:proj|ant)-[\w-]{20,}|AIza[\w-]{35}|hvs\.[\w-]{20,}|sha256~[\w-]{40,}|AGE-SECRET-KEY-\w{20,}`),
 	// The API server quotes whole Secrets back in some errors, as JSON or as a Go map.
-	regexp.MustCompile(`\\*"(?:data|stringData)\\*":\s*\{([^}]+)`),
-	regexp.MustCompile(`\b(?:data|stringData):map\[([^\]]+)`),
+	newShape(`"data "stringData`, `"(?:data|stringData)\\*":\s*\{([^}]+)`),
+	newShape("data:map[ stringData:map[", `\w+:map\[([^\]]+)`),
 }
 
-var (
-	assignedKey   = regexp.MustCompile(`([\w.-]+)(\\*["']?[ \t]*[:=][ \t]*)`)
-	flagKey       = regexp.MustCompile(`(?:^|\s)--([\w.-]+)([ \t]+)`)
-	variableKey   = regexp.MustCompile(`name\\*["']?: ?\\*["']?([\w.-]+)(\\*["']?,?\s*\\*["']?value\\*["']?: ?)`)
-	assignedValue = regexp.MustCompile(`^(?:\\+"(.*?)\\+"|"((?:[^"\\\n]|\\.)*)"|'([^'\n]*)'|([^\s"'\\{\[|>$-][^\s"'\\&]*))`)
-	// prose is what follows "failed to get secret: " in an error, as opposed to a value.
-	prose = regexp.MustCompile(`^[A-Za-z]+(?:[:,]| [A-Za-z"'])`)
-)
+// longestMatch bounds the text that a pattern sees, so that a hostile value cannot make masking quadratic.
+const longestMatch = 16 << 10
 
-func shapedSpans(text string) (spans []span) {
-	if len(text) < shortestStrong {
-		return nil
-	}
-	if strings.ContainsAny(text, ":=-_ ./~") || len(text) >= 20 {
-		for _, shape := range shapes {
-			spans = append(spans, matchedSpans(shape, text)...)
-		}
-	}
-	for _, keys := range []*regexp.Regexp{assignedKey, flagKey, variableKey} {
-		for _, match := range keys.FindAllStringSubmatchIndex(text, -1) {
-			key, separator, rest := text[match[2]:match[3]], text[match[4]:match[5]], text[match[1]:]
-			if !IsSecretKey(key) || isErrorText(key, separator, text[:match[2]], rest) {
-				continue
+func (s shape) spans(text string, spans []span) []span {
+	for _, start := range s.starts {
+		for at := 0; ; {
+			found := strings.Index(text[at:], start)
+			if found < 0 {
+				break
 			}
-			for _, value := range matchedSpans(assignedValue, rest) {
-				if inner := rest[value.start:value.end]; !notASecret.MatchString(inner) && inner != Mask {
-					spans = append(spans, span{match[1] + value.start, match[1] + value.end})
-				}
+			at += found
+			next := at + len(start)
+			if match := s.pattern.FindStringSubmatchIndex(text[at:min(len(text), at+longestMatch)]); match != nil {
+				secret := groupOf(match)
+				spans, next = append(spans, span{at + secret.start, at + secret.end}), at+match[1]
 			}
+			at = next
 		}
 	}
 	return spans
 }
 
-// isErrorText tells "kind Secret: ..." and "system:serviceaccount:vault-secrets:x" from an assignment.
-func isErrorText(key, separator, before, rest string) bool {
-	if separator == ":" {
-		return strings.HasSuffix(before, ":") || strings.HasSuffix(before, "/")
+func shapedSpans(text string) (spans []span) {
+	if len(text) < shortestStrong {
+		return nil
 	}
-	return separator == ": " && (key == "Secret" || prose.MatchString(rest) && strings.TrimLeft(before[strings.LastIndexByte(before, '\n')+1:], " -") != "")
+	for _, shape := range shapes {
+		spans = shape.spans(text, spans)
+	}
+	spans = slices.Concat(spans, privateKeySpans(text), dataSourceSpans(text), base64Spans(text), assignedSpans(text), blockSpans(text))
+	return slices.DeleteFunc(spans, func(s span) bool { return isPlaceholder(text[s.start:s.end]) })
 }
 
-// matchedSpans returns the first group that took part in each match, or else the whole match.
-func matchedSpans(pattern *regexp.Regexp, text string) (spans []span) {
-	for _, match := range pattern.FindAllStringSubmatchIndex(text, -1) {
-		found := span{match[0], match[1]}
-		for group := 2; group < len(match); group += 2 {
-			if match[group] >= 0 {
-				found = span{match[group], match[group+1]}
+func privateKeySpans(text string) (spans []span) {
+	const begin, end, dashes = "-----BEGIN ", "-----END ", "-----"
+	for at := 0; ; {
+		found := strings.Index(text[at:], begin)
+		if found < 0 {
+			return spans
+		}
+		start := at + found
+		at = start + len(begin)
+		if label, _, _ := strings.Cut(text[at:min(len(text), at+40)], dashes); !strings.Contains(label, "PRIVATE KEY") {
+			continue
+		}
+		_, rest, _ := strings.Cut(text[at:], end)
+		_, rest, _ = strings.Cut(rest, dashes)
+		at = len(text) - len(rest) // a key that was cut short runs to the end
+		spans = append(spans, span{start, at})
+	}
+}
+
+var dataSource = regexp.MustCompile(`[\w.-]+:([^\s:"']+)@(?:tcp|unix)\(`)
+
+// dataSourceSpans finds the password of user:password@tcp(host), which Go's MySQL driver takes.
+func dataSourceSpans(text string) []span {
+	if !strings.Contains(text, "@tcp(") && !strings.Contains(text, "@unix(") {
+		return nil
+	}
+	return matchedSpans(dataSource, text)
+}
+
+func isBase64(c byte) bool { return isAlphanumeric(c) || c == '+' || c == '/' }
+
+// base64Spans finds long base64, on one line or wrapped: a key, a certificate or a whole release record.
+// Hex digests and paths stay.
+func base64Spans(text string) (spans []span) {
+	const shortest, shortestLine = 130, 60
+	for at := 0; at < len(text); at++ {
+		start, count, upper := at, 0, 0
+		for {
+			line := at
+			for ; at < len(text) && isBase64(text[at]); at++ {
+				if isUpper(text[at]) {
+					upper++
+				}
+			}
+			count += at - line
+			if at-line < shortestLine {
 				break
 			}
+			rest := strings.TrimPrefix(strings.TrimPrefix(text[at:], "\r"), "\n")
+			next := len(text) - len(strings.TrimLeft(rest, " "))
+			if len(rest) == len(text)-at || !isBase64Line(text[next:]) {
+				break
+			}
+			at = next
 		}
-		if found.end > found.start {
+		for at < len(text) && text[at] == '=' && count >= shortest {
+			at++
+		}
+		if count >= shortest && upper*8 > count {
+			spans = append(spans, span{start, at})
+		}
+	}
+	return spans
+}
+
+func isBase64Line(text string) bool {
+	line, _, _ := strings.Cut(text, "\n")
+	line = strings.TrimRight(line, "=\r")
+	return line != "" && !strings.ContainsFunc(line, func(r rune) bool { return r > 0x7f || !isBase64(byte(r)) })
+}
+
+// matchedSpans returns the secret of each match.
+func matchedSpans(pattern *regexp.Regexp, text string) (spans []span) {
+	for _, match := range pattern.FindAllStringSubmatchIndex(text, -1) {
+		if found := groupOf(match); found.end > found.start {
 			spans = append(spans, found)
 		}
 	}
 	return spans
 }
 
+// groupOf returns the first group that took part in a match, or else the whole match.
+func groupOf(match []int) span {
+	for group := 2; group < len(match); group += 2 {
+		if match[group] >= 0 {
+			return span{match[group], match[group+1]}
+		}
+	}
+	return span{match[0], match[1]}
+}
+
 // looksGenerated spots a token under a key that does not give it away: long, one word, and a mix of
 // upper case, lower case and digits that changes too often to be a name.
 func looksGenerated(value string) bool {
 	const shortest = 16
-	if len(value) < shortest || strings.ContainsAny(value, " \n:.{}") || value[0] == '/' {
+	if len(value) < shortest || strings.ContainsAny(value, " \n:.{}[]()|,") || value[0] == '/' || value[0] == '-' {
 		return false
 	}
 	var upper, lower, digits, changes int
 	var previous *int
-	for _, r := range value {
+	for i := range len(value) {
 		class := previous
 		switch {
-		case unicode.IsUpper(r):
+		case isUpper(value[i]):
 			class = &upper
-		case unicode.IsLower(r):
+		case isLower(value[i]):
 			class = &lower
-		case unicode.IsDigit(r):
+		case isDigit(value[i]):
 			class = &digits
 		}
 		if class != previous {
@@ -124,5 +185,8 @@ func looksGenerated(value string) bool {
 		}
 		previous = class
 	}
-	return upper > 0 && lower > 0 && digits > 0 && changes*5 >= len(value)*2
+	return upper > 0 && lower > 0 && digits > 0 && changes*5 >= len(value)*2 && !camelCase.MatchString(value)
 }
+
+// camelCase matches names such as RouteV2NotReadyYet, whose humps are words.
+var camelCase = regexp.MustCompile(`^[a-z]*(?:[A-Z]{1,4}[a-z]{2,}|[A-Z]{1,3}\d{1,3}|Is|To|Of|On|In|No|K8s){3,}$`)

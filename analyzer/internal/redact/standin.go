@@ -1,0 +1,67 @@
+package redact
+
+import (
+	"encoding/base64"
+	"fmt"
+	"regexp"
+	"strings"
+)
+
+// StandIns masks so that equal secrets stay equal and different ones different, which keeps drift
+// visible. A stand-in is a serial number in order of first appearance, so nothing of the secret is in it,
+// as it would be in a hash. It is not safe for concurrent use.
+type StandIns struct {
+	redactor *Redactor
+	isMark   func(text string) bool
+	numbers  map[string]int
+}
+
+// StandIns returns a fresh set of stand-ins. isMark recognises a value that a collector has already
+// tampered with: it equals nothing and differs from nothing, so it gets the plain Mask.
+func (r *Redactor) StandIns(isMark func(text string) bool) *StandIns {
+	return &StandIns{r, isMark, map[string]int{}}
+}
+
+// Count is how many different secrets were replaced.
+func (s *StandIns) Count() int { return len(s.numbers) }
+
+// For returns the stand-in of one secret. A line break at its end stays, since that is a common fault.
+func (s *StandIns) For(secret string) string {
+	if s.isMark(secret) {
+		return Mask
+	}
+	bare := strings.TrimRight(secret, "\n")
+	if bare == "" {
+		return secret
+	}
+	if s.numbers[bare] == 0 {
+		s.numbers[bare] = len(s.numbers) + 1
+	}
+	return fmt.Sprintf("stand-in-%04d%s", s.numbers[bare], secret[len(bare):])
+}
+
+var elided = regexp.MustCompile(`^\d+ bytes long$`)
+
+func (s *StandIns) whole(text string, where place) string {
+	if where != encoded {
+		return s.For(text)
+	}
+	switch decoded := decode(text); {
+	case elided.MatchString(decoded):
+		return text
+	case decoded == text || s.isMark(text):
+		return Mask
+	default:
+		return base64.StdEncoding.EncodeToString([]byte(s.For(decoded)))
+	}
+}
+
+// Document is Redactor.Document with stand-ins.
+func (s *StandIns) Document(document any) any {
+	return s.redactor.maskAt(document, ordinary, masks{s.whole, s.For})
+}
+
+// Text is Redactor.Text with stand-ins.
+func (s *StandIns) Text(text string) string {
+	return replaceSpans(text, s.redactor.textSpans(text), s.For)
+}
