@@ -65,7 +65,9 @@ func (d *Decoder) Seal() { d.store.Seal() }
 
 var (
 	// bareMask is a redactor's row of stars where YAML reads it as an alias.
-	bareMask       = regexp.MustCompile(`(?m)(: |- )(\*{3}[^\n"']*)$`)
+	bareMask = regexp.MustCompile(`(?m)(: |- )(\*{3}[^\n"']*)$`)
+	// trailingComma is what deleting the last field by hand leaves. A line break cannot be inside a string.
+	trailingComma  = regexp.MustCompile(`,( *\n\s*[}\]])`)
 	errNotUnicode  = errors.New("not UTF-8 or UTF-16; the characters that do not decode were replaced")
 	errNotAnObject = errors.New("this list item is not a Kubernetes object")
 )
@@ -79,7 +81,9 @@ func (d *Decoder) parse(text []byte, isJSON bool) (parsed []byte, notice, err er
 		return nil, nil, err
 	}
 	mended := text
-	if !isJSON {
+	if isJSON {
+		mended = trailingComma.ReplaceAll(mended, []byte("$1"))
+	} else {
 		mended = bareMask.ReplaceAll(mended, []byte(`$1"$2"`))
 	}
 	if !utf8.Valid(mended) {

@@ -56,6 +56,8 @@ type fragment struct {
 	text     []byte
 	line     int
 	tooLarge bool
+	// strayLine is the first line that cannot belong to it, or 0.
+	strayLine int
 }
 
 func (f *fragment) start(line int) { *f = fragment{text: f.text[:0], line: line} }
@@ -73,13 +75,19 @@ func (s *Scanner) emit(f *fragment, isJSON bool, list *List) {
 		if list != nil {
 			list.Partial = true
 		}
+	case f.strayLine > 0:
+		s.handler.Problem(f.strayLine, errStrayLine)
+		list.Partial = true
 	case len(f.text) > 0:
 		s.handler.Item(Item{Text: f.text, IsJSON: isJSON, Line: f.line, List: list})
 	}
 	f.start(0)
 }
 
-var errCutList = errors.New("the list that starts here is cut short or damaged; its whole items were read, and it proves nothing absent")
+var (
+	errCutList   = errors.New("the list that starts here is cut short or damaged; its whole items were read, and it proves nothing absent")
+	errStrayLine = errors.New("an object was left out: this line, in the middle of it, is not part of it")
+)
 
 // cut ends a list that has no proper end. If the stream failed, that error says it all.
 func (s *Scanner) cut(list *List) {

@@ -55,7 +55,10 @@ type yamlReader struct {
 	inItems bool
 	// dashAt is the column of the items' dashes, once the first was seen.
 	dashAt int
-	isBare bool
+	// itemAt is the column of the current item's keys.
+	itemAt                              int
+	sawIndent, noBreakIndent, tabIndent bool
+	isBare                              bool
 	// continued is whether the list's metadata says that more pages follow.
 	continued bool
 }
@@ -68,7 +71,7 @@ func (s *Scanner) yamlDocument(margin string) {
 	for {
 		raw, whole := s.peekLine(int(s.Limits.ObjectBytes))
 		line, inside := withoutMargin(raw, margin)
-		if raw == nil || !inside || !r.take(line) {
+		if raw == nil || !inside || !r.take(r.withPlainSpaces(line)) {
 			break
 		}
 		r.current().tooLarge = r.current().tooLarge || !whole
@@ -78,18 +81,29 @@ func (s *Scanner) yamlDocument(margin string) {
 }
 
 func withoutMargin(line []byte, margin string) (_ []byte, inside bool) {
-	if margin != "" {
-		rest, found := bytes.CutPrefix(line, []byte(margin))
-		if !found {
-			return nil, marginOf(line) == len(line)
-		}
-		line = rest
+	if rest, found := bytes.CutPrefix(line, []byte(margin)); found {
+		return rest, true
 	}
-	// Chat and wiki editors keep indentation by turning it into no-break spaces.
-	if at := indentOf(line); at < len(line) && line[at] == noBreakSpace[0] || len(line) > 2 && line[0] == '-' && line[1] == noBreakSpace[0] {
-		line = bytes.ReplaceAll(line, []byte(noBreakSpace), []byte{' '})
+	return nil, marginOf(line) == len(line)
+}
+
+// withPlainSpaces undoes what editors do to indentation: no-break spaces, or a tab for each level. The
+// first indented line decides, since further down either may be the start of a value.
+func (r *yamlReader) withPlainSpaces(line []byte) []byte {
+	if !r.sawIndent {
+		rest := bytes.TrimLeft(line, "- ")
+		r.noBreakIndent = bytes.HasPrefix(rest, []byte(noBreakSpace))
+		r.tabIndent = len(line) > 1 && line[0] == '\t'
+		r.sawIndent = r.noBreakIndent || r.tabIndent || len(rest) > 0 && line[0] == ' '
 	}
-	return line, true
+	if r.tabIndent {
+		rest := bytes.TrimLeft(line, "\t")
+		return append(bytes.Repeat([]byte("  "), len(line)-len(rest)), rest...)
+	}
+	if r.noBreakIndent {
+		return bytes.ReplaceAll(line, []byte(noBreakSpace), []byte{' '})
+	}
+	return line
 }
 
 func indentOf(line []byte) int {
@@ -123,7 +137,10 @@ func (r *yamlReader) take(line []byte) bool {
 	switch {
 	case r.inItems && (indent == r.dashAt || r.dashAt < 0) && isDash(rest):
 		r.emit(&r.item, false, r.list)
-		r.dashAt = indent
+		r.dashAt, r.itemAt = indent, indent+1
+		if len(bytes.TrimSpace(rest)) > 1 {
+			r.itemAt += indentOf(rest[1:])
+		}
 		r.item.start(r.line)
 		if r.keep(line); !r.item.tooLarge {
 			r.item.text[indent] = ' ' // which leaves an indented mapping
@@ -132,6 +149,8 @@ func (r *yamlReader) take(line []byte) bool {
 		if !r.inItems && r.list != nil {
 			key, value, _ := topKey(rest)
 			r.continued = r.continued || key == "continue" && len(value) > 0
+		} else if r.inItems && indent < r.itemAt && len(bytes.TrimSpace(rest)) > 0 && rest[0] != '#' {
+			r.spoilItem()
 		}
 		r.keep(line)
 	default:
@@ -159,11 +178,19 @@ func (r *yamlReader) takeAtMargin(line []byte) bool {
 		f.text = f.text[:len(f.text)-1]
 		r.keep(line)
 	case r.inItems && !r.isBare && r.header.Kind == "" && !documentEnd.Match(line):
-		r.keep(line) // spoils this item, and spares the rest
+		r.spoilItem()
 	default:
 		return false
 	}
 	return true
+}
+
+// spoilItem gives up an item that has a stray line, and spares the rest. A YAML parser would stop
+// at that line and return half an object.
+func (r *yamlReader) spoilItem() {
+	if r.item.line > 0 && r.item.strayLine == 0 {
+		r.item.strayLine = r.line
+	}
 }
 
 func (r *yamlReader) takeKey(key, value string) {

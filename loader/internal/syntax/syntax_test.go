@@ -23,6 +23,7 @@ var fastDocuments = []string{
 	"a: |\n  x\n\n    y\n  # kept\n\nb: |-\n  z\nc: |+\n  z\n\nd: >\n  p\n  q\n\n  r\n   s\ne: |2\n    t\nf: |\n",
 	"yes_: yes\nnum: 0x1F\noct: 017\nf: 1.5e3\nv: 1.2.3\nt: 2026-01-02T03:04:05Z\nnil: ~\nurl: http://a/#b\n\"q\": -1\n",
 	"f:metadata:\n  .: {}\n  k:{\"name\":\"a\"}: {}\ngreeting: Grüße\n",
+	"listen: :8080\ncommand: [\n  \"sh\", -c,\n  x\n  ]\n",
 }
 
 // viaJSON gives numbers one type, so that values from different parsers compare.

@@ -188,25 +188,40 @@ func (n Node) JSON() []byte {
 
 // Value builds the node as map[string]any, []any, string, int64, float64, bool or nil.
 func (n Node) Value() any {
+	if n.tree == nil {
+		return nil
+	}
+	return n.build(string(n.tree.text))
+}
+
+// build cuts most strings out of one copy of the text, which saves an allocation for each.
+func (n Node) build(text string) any {
 	switch n.kind() {
 	case null:
 		return nil
 	case mapping:
 		fields := map[string]any{}
 		for key, value := range n.Fields() {
-			fields[key.String()] = value.Value()
+			fields[key.stringIn(text)] = value.build(text)
 		}
 		return fields
 	case sequence:
 		items := []any{}
 		for item := range n.Items() {
-			items = append(items, item.Value())
+			items = append(items, item.build(text))
 		}
 		return items
 	case plain, jsonLiteral:
 		if value, typed := resolve(n.span()); typed {
 			return value
 		}
+	}
+	return n.stringIn(text)
+}
+
+func (n Node) stringIn(text string) string {
+	if self := n.tree.nodes[n.at]; self.kind == verbatim || self.kind == plain {
+		return text[self.start:self.end]
 	}
 	return n.String()
 }

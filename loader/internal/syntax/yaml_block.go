@@ -6,7 +6,7 @@ import (
 	"unicode/utf8"
 )
 
-// fastYAML reads block mappings and sequences, one-line flow collections and every style of scalar.
+// fastYAML reads block mappings and sequences, flow collections and every style of scalar.
 // Each method returns false on anything else, valid or not, and the library then decides.
 type fastYAML struct {
 	*Tree

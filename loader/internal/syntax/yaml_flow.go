@@ -2,7 +2,7 @@ package syntax
 
 import "bytes"
 
-// flow reads a value of a flow collection that stays on one line.
+// flow reads a value of a flow collection whose scalars each stay on one line.
 func (p *fastYAML) flow() bool {
 	switch p.text[p.at] {
 	case '[':
@@ -12,7 +12,7 @@ func (p *fastYAML) flow() bool {
 	case '"', '\'':
 		return p.quoted(false)
 	}
-	if !p.startsPlain() {
+	if !p.startsPlain() || p.text[p.at] == ':' {
 		return false
 	}
 	start := p.at
@@ -27,21 +27,29 @@ func (p *fastYAML) flowCollection(k kind, closer byte) bool {
 	if !ok {
 		return false
 	}
-	p.at = p.skipSpaces(p.at + 1)
+	p.skipFlowSpace(p.at + 1)
 	for first := true; p.text[p.at] != closer; first = false {
 		if !first {
 			if p.text[p.at] != ',' {
 				return false
 			}
-			p.at = p.skipSpaces(p.at + 1)
+			p.skipFlowSpace(p.at + 1)
 		}
 		if k == mapping && !p.flowKey() || !p.flow() {
 			return false
 		}
-		p.at = p.skipSpaces(p.at)
+		p.skipFlowSpace(p.at)
 	}
 	p.at++
 	return p.finish(self)
+}
+
+// skipFlowSpace goes on to the next line if that is indented, and so cannot be a document's marker.
+func (p *fastYAML) skipFlowSpace(from int) {
+	p.at = p.skipSpaces(from)
+	for p.text[p.at] == '\n' && p.at+1 < len(p.text) && p.text[p.at+1] == ' ' {
+		p.at = p.skipSpaces(p.at + 1)
+	}
 }
 
 func (p *fastYAML) flowKey() bool {

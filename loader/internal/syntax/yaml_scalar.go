@@ -13,7 +13,12 @@ var indicators = func() (set [256]bool) {
 	return set
 }()
 
-func (p *fastYAML) startsPlain() bool { return !indicators[p.text[p.at]] && !p.atDash() }
+func (p *fastYAML) startsPlain() bool {
+	if c := p.text[p.at]; c == '-' || c == ':' {
+		return !p.blankAt(p.at + 1)
+	}
+	return !indicators[p.text[p.at]]
+}
 
 // plainLine returns where the plain text that starts at `at` ends, and whether a comment follows.
 func (p *fastYAML) plainLine(at int) (end int, comment, ok bool) {
