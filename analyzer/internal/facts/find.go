@@ -17,17 +17,25 @@ func (f *Facts) Find(name, namespace string) ([]*Release, error) {
 	if !qualified {
 		bare = name
 	}
-	var found []*Release
-	for _, release := range f.byName[bare] {
-		if (!qualified || release.Namespace == qualifier) && (namespace == "" || release.Namespace == namespace) {
-			found = append(found, release)
-		}
+	named := func(namespaceOf func(*Release) string) []*Release {
+		return slices.DeleteFunc(slices.Clone(f.byName[bare]), func(release *Release) bool {
+			return qualified && namespaceOf(release) != qualifier || namespace != "" && namespaceOf(release) != namespace
+		})
+	}
+	found := named(func(release *Release) string { return release.Namespace })
+	if len(found) == 0 {
+		// Helm's own -n names the storage namespace.
+		found = named(func(release *Release) string { return release.StorageNamespace })
 	}
 	if len(found) == 0 && qualified {
 		found = f.findByObject(qualifier, bare, namespace)
 	}
 	if len(found) == 0 {
-		return nil, fmt.Errorf("no release %q in the input%s", name, f.suggestions(bare))
+		where := "the input"
+		if namespace != "" {
+			where = "namespace " + namespace + " of the input"
+		}
+		return nil, fmt.Errorf("no release %q in %s%s", name, where, f.suggestions(bare))
 	}
 	if candidates := namesOf(found); len(candidates) > 1 {
 		return nil, fmt.Errorf("%q is ambiguous; name one of: %s", name, strings.Join(candidates, ", "))
@@ -54,7 +62,7 @@ func (f *Facts) findByObject(kind, name, namespace string) (found []*Release) {
 	kind, _, _ = strings.Cut(strings.ToLower(kind), ".")
 	kind = cmp.Or(shortKinds[kind], kind)
 	for _, release := range f.Releases {
-		objects := slices.Concat(release.Marked, f.Rendered(release.Deployed()).Objects)
+		objects := slices.Concat(release.Marked, f.Rendered(release.Deployed()).Objects, f.Rendered(release.Latest()).Objects)
 		for _, claim := range release.Claims {
 			objects = append(objects, claim.Resource)
 		}

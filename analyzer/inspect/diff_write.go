@@ -1,0 +1,77 @@
+package inspect
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+
+	"github.com/helm-triage/helm-triage/analyzer/internal/markdown"
+	"github.com/helm-triage/helm-triage/analyzer/internal/page"
+	"github.com/helm-triage/helm-triage/analyzer/internal/words"
+	"github.com/helm-triage/helm-triage/analyzer/report"
+)
+
+func (s side) String() string {
+	return fmt.Sprintf("revision %d (%s)", s.Revision, strings.TrimSuffix(s.Status+", "+s.Chart, ", "))
+}
+
+func (d *difference) heading() string {
+	if d.To == nil {
+		return fmt.Sprintf("%s: %s → the live objects", d.Release, d.From)
+	}
+	return fmt.Sprintf("%s: %s → %s", d.Release, d.From, d.To)
+}
+
+func (d *difference) closing() string {
+	text := fmt.Sprintf("Objects that are the same: %d.", d.Unchanged)
+	if len(d.Parts) == 0 {
+		text = "No difference in " + words.Count(d.Unchanged, "object") + "."
+	}
+	if d.To == nil {
+		text += " Only rendered fields are compared, by meaning: defaults and additions do not show."
+	}
+	return text
+}
+
+func (p part) outcome() string {
+	return strings.TrimSuffix(strings.ReplaceAll(p.Change, "-", " ")+", "+p.Remark, ", ")
+}
+
+func (p part) lines() []string {
+	if p.Hunks == "" {
+		return nil
+	}
+	return strings.Split(strings.ReplaceAll(strings.TrimSuffix(p.Hunks, "\n"), "\t", "    "), "\n")
+}
+
+var lineInks = map[byte]page.Ink{'+': page.Green, '-': page.Red, '@': page.Cyan}
+
+func (d *difference) writeText(out *bytes.Buffer, style report.Style) error {
+	p := page.New(style.Width, style.Colour)
+	p.Line(page.Run{Ink: page.Bold, Text: d.heading()})
+	for i, part := range d.Parts {
+		if i == 0 || part.Hunks != "" || d.Parts[i-1].Hunks != "" {
+			p.Line()
+		}
+		p.Line(page.Run{Ink: page.Bold, Text: part.Name + ": "}, page.Run{Text: part.outcome()})
+		for _, line := range part.lines() {
+			p.Line(page.Run{Ink: lineInks[(line + " ")[0]], Text: line})
+		}
+	}
+	p.Line()
+	p.Paragraph(nil, 0, page.Run{Ink: page.Faint, Text: d.closing()})
+	_, err := p.WriteTo(out)
+	return err
+}
+
+func (d *difference) writeMarkdown(out *bytes.Buffer, _ report.Style) error {
+	fmt.Fprintf(out, "## %s\n\n", markdown.Text(d.heading()))
+	for _, part := range d.Parts {
+		fmt.Fprintf(out, "**%s**: %s\n\n", markdown.Text(part.Name), markdown.Text(part.outcome()))
+		if part.Hunks != "" {
+			out.WriteString(markdown.Block("", "diff", part.lines()) + "\n")
+		}
+	}
+	out.WriteString(d.closing() + "\n")
+	return nil
+}

@@ -1,0 +1,123 @@
+package inspect
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/helm-triage/helm-triage/analyzer/internal/markdown"
+	"github.com/helm-triage/helm-triage/analyzer/internal/page"
+	"github.com/helm-triage/helm-triage/analyzer/report"
+	"github.com/helm-triage/helm-triage/loader/snapshot"
+)
+
+const nothingDated = "Nothing in the input is dated within this range."
+
+// soleRelease is the release that all entries are about, which is then said once; else "".
+func (t *timeline) soleRelease() string {
+	if len(t.Entries) == 0 || slices.ContainsFunc(t.Entries, func(e entry) bool { return e.Release != t.Entries[0].Release }) {
+		return ""
+	}
+	return t.Entries[0].Release
+}
+
+func (t *timeline) title() string {
+	if release := t.soleRelease(); release != "" {
+		return "Timeline of " + release
+	}
+	return "Timeline"
+}
+
+// folder is the start that the paths of all entries share.
+func (t *timeline) folder() (shared string) {
+	parent := func(path string) string { return path[:strings.LastIndexByte(strings.TrimSuffix(path, "/"), '/')+1] }
+	for i, e := range t.Entries {
+		if i == 0 {
+			shared = parent(e.File)
+		}
+		for !strings.HasPrefix(e.File, shared) {
+			shared = parent(shared)
+		}
+	}
+	return shared
+}
+
+func (t *timeline) closing(folder string) string {
+	text := "Times are UTC; those of revisions and hooks are by the clock of whoever ran Helm."
+	if !t.CapturedAt.IsZero() {
+		text += " The snapshot is of " + t.CapturedAt.UTC().Format(time.DateTime) + "."
+	}
+	if folder != "" {
+		text += " Files are in " + folder
+	}
+	return text
+}
+
+func (e entry) place(folder string) string {
+	return snapshot.Source{File: strings.TrimPrefix(e.File, folder), Line: e.Line}.String()
+}
+
+func (e entry) repeats() string {
+	layout := time.TimeOnly
+	switch {
+	case e.Count == 1:
+		return ""
+	case e.Last.Unix() == e.Time.Unix():
+		return fmt.Sprintf(" (%d times)", e.Count)
+	case e.Last.Format(time.DateOnly) != e.Time.Format(time.DateOnly):
+		layout = time.DateTime
+	}
+	return fmt.Sprintf(" (%d times, until %s)", e.Count, e.Last.Format(layout))
+}
+
+func (t *timeline) writeText(out *bytes.Buffer, style report.Style) error {
+	const indent = len("  15:04:05  condition  ")
+	p, folder, day, isSole := page.New(style.Width, style.Colour), t.folder(), "", t.soleRelease() != ""
+	p.Line(page.Run{Ink: page.Bold, Text: t.title()})
+	for _, e := range t.Entries {
+		if date := e.Time.Format(time.DateOnly); date != day {
+			day = date
+			p.Line()
+			p.Line(page.Run{Ink: page.Bold, Text: day})
+		}
+		kind, release := page.Run{Text: e.Kind}, page.Run{Ink: page.Cyan}
+		if e.Trouble {
+			kind.Ink = page.Red
+		}
+		if !isSole {
+			release.Text = e.Release
+		}
+		p.Paragraph([]page.Run{{Text: "  " + e.Time.Format(time.TimeOnly) + "  "}, kind}, indent,
+			release, page.Run{Text: e.Text + e.repeats()}, page.Run{Ink: page.Faint, Text: page.Unbroken("[" + e.place(folder) + "]")})
+	}
+	p.Line()
+	if len(t.Entries) == 0 {
+		p.Line(page.Run{Text: nothingDated})
+	}
+	p.Paragraph(nil, 0, page.Run{Ink: page.Faint, Text: t.closing(folder)})
+	_, err := p.WriteTo(out)
+	return err
+}
+
+func (t *timeline) writeMarkdown(out *bytes.Buffer, _ report.Style) error {
+	folder, isSole := t.folder(), t.soleRelease() != ""
+	columns := func(cells ...string) []string {
+		if isSole {
+			return slices.Delete(cells, 1, 2)
+		}
+		return cells
+	}
+	var rows [][]string
+	for _, e := range t.Entries {
+		rows = append(rows, columns(e.Time.Format(time.DateTime), cmp.Or(e.Release, "none"), e.Kind, e.Text+e.repeats(), e.place(folder)))
+	}
+	body := nothingDated + "\n"
+	if len(rows) > 0 {
+		body = markdown.Table(columns("Time (UTC)", "Release", "Kind", "What happened", "Source"), rows)
+	}
+	fmt.Fprintf(out, "## %s\n\n%s\n%s\n", markdown.Text(t.title()), body, markdown.Text(t.closing(folder)))
+	return nil
+}

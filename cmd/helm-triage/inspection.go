@@ -1,0 +1,112 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/helm-triage/helm-triage/analyzer/inspect"
+	"github.com/helm-triage/helm-triage/analyzer/report"
+	"github.com/helm-triage/helm-triage/loader/snapshot"
+)
+
+// inspection is the flags of every command that looks into a snapshot without running the rules.
+type inspection struct {
+	input
+	out     output
+	options inspect.Options
+}
+
+var (
+	helmFormats     = []string{"table", "json", "yaml"}
+	documentFormats = []string{"text", "markdown", "json"}
+)
+
+const releaseHelp = `RELEASE is NAME, NAMESPACE/NAME, or KIND/NAME of its controller's resource or one of its objects.
+Secrets are masked unless --show-secrets is given.`
+
+// addFlags defines -o only if there are formats; without any, the result is text.
+func (i *inspection) addFlags(command *cobra.Command, formats ...string) {
+	i.input.addFlags(command)
+	i.out.format = "text"
+	i.out.addFlags(command, formats...)
+	flags := command.Flags()
+	flags.StringVarP(&i.options.Namespace, "namespace", "n", "", "only releases that are deployed to this namespace, or stored in it")
+	flags.StringVar(&i.options.Namespace, "in-namespace", "", "the same as -n, for use as a Helm plugin, where Helm keeps -n for itself")
+	flags.StringVar(&i.options.StorageNamespace, "storage-namespace", "", "only the records in this namespace")
+	addChoice(command, &i.options.Driver, "driver", "", "only this kind of record", anyDriver, "secret", "configmap", "chunked", "helm2")
+	flags.BoolVar(&i.options.ShowSecrets, "show-secrets", false, "do not mask secrets")
+	offerNoFiles(command)
+}
+
+const anyDriver = "any"
+
+// offerNoFiles keeps the shell from completing file names for the flags that take none.
+func offerNoFiles(command *cobra.Command) {
+	command.Flags().VisitAll(func(flag *pflag.Flag) {
+		if flag.NoOptDefVal == "" && !slices.Contains([]string{"output-file", "config", "rules"}, flag.Name) {
+			_ = command.RegisterFlagCompletionFunc(flag.Name, cobra.NoFileCompletions) // it fails where there is a better one
+		}
+	})
+}
+
+func (i *inspection) run(command *cobra.Command, inputs []string, ask func(*inspect.Inspector, *snapshot.Snapshot) (*inspect.Answer, error)) error {
+	loaded, err := i.load(command, inputs)
+	if err != nil {
+		return err
+	}
+	options := i.options
+	if options.Driver == anyDriver {
+		options.Driver = ""
+	}
+	answer, err := ask(inspect.New(loaded, options), loaded)
+	if err != nil {
+		return err
+	}
+	return i.out.answer(command, inputs, answer)
+}
+
+// aboutRelease completes a command whose arguments are RELEASE INPUT...
+func aboutRelease(command *cobra.Command, formats []string, ask func(in *inspect.Inspector, release string) (*inspect.Answer, error)) *cobra.Command {
+	var flags inspection
+	command.Use += " RELEASE INPUT..."
+	command.Long = strings.TrimSpace(command.Long + "\n\n" + releaseHelp)
+	command.Args = func(command *cobra.Command, args []string) error {
+		if len(args) >= 2 {
+			return nil
+		}
+		if len(args) == 1 {
+			if _, err := os.Stat(args[0]); err == nil {
+				return fmt.Errorf("name a release before the input; `helm-triage list --all %s` shows them", args[0])
+			}
+		}
+		return fmt.Errorf("name a release, then a dump, folder or archive: %s", command.UseLine())
+	}
+	command.ValidArgsFunction = func(_ *cobra.Command, args []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
+		if len(args) == 0 {
+			return nil, cobra.ShellCompDirectiveNoFileComp
+		}
+		return nil, cobra.ShellCompDirectiveDefault
+	}
+	command.RunE = func(command *cobra.Command, args []string) error {
+		return flags.run(command, args[1:], func(in *inspect.Inspector, _ *snapshot.Snapshot) (*inspect.Answer, error) { return ask(in, args[0]) })
+	}
+	flags.addFlags(command, formats...)
+	return command
+}
+
+// answer writes a result, and its notes to standard error, where they do not disturb a pipe.
+func (out *output) answer(command *cobra.Command, inputs []string, answer *inspect.Answer) error {
+	if err := out.write(command, inputs, func(w io.Writer, style report.Style) error { return answer.Write(w, out.format, style) }); err != nil {
+		return err
+	}
+	for _, note := range answer.Notes {
+		command.PrintErrln("note: " + harmless(note))
+	}
+	return nil
+}

@@ -1,0 +1,5 @@
+package main
+
+func init() {
+	further = append(further, listCommand, historyCommand, statusCommand, getCommand, diffCommand, timelineCommand, compareCommand)
+}

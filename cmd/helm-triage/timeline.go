@@ -1,0 +1,62 @@
+package main
+
+import (
+	"errors"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/helm-triage/helm-triage/analyzer/inspect"
+	"github.com/helm-triage/helm-triage/loader/snapshot"
+)
+
+func timelineCommand() *cobra.Command {
+	var (
+		common       inspection
+		options      inspect.TimelineOptions
+		since, until bound
+	)
+	command := &cobra.Command{
+		Use: "timeline INPUT...", Short: "Tell what happened when",
+		Long: `Merges revisions, hook runs, controller conditions, events, log errors, manual edits and deletions
+in UTC, each with its file and line. Repeats are folded. -o markdown is made for a postmortem.`,
+		Example: `  helm-triage timeline must-gather.tar.gz --since 2h
+  helm-triage timeline dump.yaml logs/ --release shop/api -o markdown`,
+		RunE: func(command *cobra.Command, inputs []string) error {
+			return common.run(command, inputs, func(in *inspect.Inspector, loaded *snapshot.Snapshot) (*inspect.Answer, error) {
+				options.Since, options.Until = since.at(loaded.Now), until.at(loaded.Now)
+				return in.Timeline(options)
+			})
+		},
+	}
+	flags := command.Flags()
+	flags.StringVar(&options.Release, "release", "", "only this release: [NAMESPACE/]NAME, or KIND/NAME of its resource or one of its objects")
+	flags.Var(&since, "since", "nothing before this time, or this long before the snapshot, such as 90m")
+	flags.Var(&until, "until", "nothing after this time, or this long before the snapshot")
+	flags.BoolVarP(&options.All, "all", "a", false, "also the routine events of pods and ReplicaSets")
+	common.addFlags(command, documentFormats...)
+	return command
+}
+
+// bound is a flag that takes a time, or how long before the snapshot.
+type bound struct {
+	moment
+	before time.Duration
+}
+
+func (b *bound) Set(text string) error {
+	*b = bound{}
+	if span, err := time.ParseDuration(text); err == nil && span > 0 {
+		b.before = span
+	} else if b.moment.Set(text) != nil {
+		return errors.New("want a time such as 2026-01-02T15:04:05Z, which without a zone is UTC, or a span such as 90m")
+	}
+	return nil
+}
+
+func (b *bound) at(now time.Time) time.Time {
+	if b.before > 0 && !now.IsZero() {
+		return now.Add(-b.before)
+	}
+	return time.Time(b.moment)
+}
