@@ -75,17 +75,21 @@ func (r *reader) placeOne(result *decoded, list *layout.List) (isObject bool) {
 		r.problems = append(r.problems, *result.Problem)
 	}
 	if found != nil && (found.Kind == "" || found.APIVersion == "") {
-		found = withKind(result, list)
+		if found = withKind(result, list); found == nil {
+			r.problems = append(r.problems, snapshot.Problem{
+				Source: list.Source, Message: "items were left out: neither they nor their list say what kind they are",
+			})
+		}
 	}
 	f.understood = f.understood || found != nil || result.Problem != nil || result.ServerVersion != ""
 	switch {
 	case list == nil && found != nil:
 		f.Singles = append(f.Singles, found)
-	case list == nil && result.Problem != nil:
-		r.damaged = append(r.damaged, string(f.Name))
+	case found == nil && (list != nil || result.Problem != nil):
+		if r.damaged = append(r.damaged, string(f.Name)); list != nil {
+			list.Partial = true
+		}
 	case list == nil:
-	case found == nil:
-		list.Partial = true
 	default:
 		list.Objects = append(list.Objects, found)
 		if result.Observed.After(list.Observed) {

@@ -57,6 +57,10 @@ func TestCompleteMakesEveryAbsenceCertain(t *testing.T) {
 	s := loadWith(t, loader.Options{Complete: true}, files{"a.yaml": item("Service", "shop", "a")})
 	wantPresence(t, s, deployment.In("data", "x"), nil, snapshot.Absent)
 	wantPresence(t, s, service.In("shop", "a"), nil, snapshot.Found)
+
+	s = loadWith(t, loader.Options{Complete: true}, files{"a.yaml": item("Service", "shop", "a"), "b.yaml": item("Deployment", "data", "x", "spec: [")})
+	wantPresence(t, s, deployment.In("data", "x"), nil, snapshot.Unknown)
+	wantProblem(t, s, "in/b.yaml", "not taken as complete")
 }
 
 func TestOfTwoCopiesTheNewerOrFullerWins(t *testing.T) {

@@ -19,7 +19,8 @@ import (
 type Options struct {
 	// Stdin is read for the path "-". It defaults to os.Stdin.
 	Stdin io.Reader
-	// Complete says that the input holds everything, so that whatever is not in it is absent.
+	// Complete says that the input holds everything, so that whatever is not in it is absent. It has no
+	// effect if part of the input cannot be read.
 	Complete bool
 	// KeepPayloads keeps each release record whole, which takes about as much memory as the input.
 	KeepPayloads bool
@@ -72,8 +73,12 @@ func Load(ctx context.Context, paths []string, options Options) (*snapshot.Snaps
 	if len(contents.Objects)+len(contents.Revisions) == 0 {
 		return nil, nothingFound(contents.Problems)
 	}
-	if options.Complete {
+	if options.Complete && len(r.damaged) == 0 {
 		contents.Listings = append(contents.Listings, snapshot.Listing{AllNamespaces: true})
+	} else if options.Complete {
+		contents.Problems = append(contents.Problems, snapshot.Problem{
+			Source: snapshot.Source{File: r.damaged[0]}, Message: "part of this was not read, so the input is not taken as complete",
+		})
 	}
 	return snapshot.New(contents), nil
 }

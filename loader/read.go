@@ -134,6 +134,7 @@ func (h *handler) List(list *scan.List) { h.file.lists = append(h.file.lists, li
 
 func (h *handler) Problem(line int, err error) {
 	h.file.understood = true
+	h.reader.damaged = append(h.reader.damaged, string(h.file.Name))
 	h.reader.problems = append(h.reader.problems, snapshot.Problem{
 		Source: snapshot.Source{File: string(h.file.Name), Line: line}, Message: err.Error(),
 	})

@@ -153,7 +153,7 @@ func (f *Facts) inheritsMarks(object *snapshot.Object) bool {
 		return !f.isManagersResource(owner.In(object.Namespace, owner.Name), object)
 	}) || slices.ContainsFunc(object.Annotations, func(annotation snapshot.Pair) bool {
 		return slices.Contains(copyMarks, annotation.Key)
-	}) || object.Labels.Get("generate.kyverno.io/policy-name") != ""
+	}) || object.Labels.Get("generate.kyverno.io/policy-name") != "" || object.Labels.Get("vcluster.loft.sh/managed-by") != ""
 }
 
 func (f *Facts) isManagersResource(owner snapshot.Key, object *snapshot.Object) bool {
@@ -201,7 +201,8 @@ func (f *Facts) addMarked(name, namespace string, objects []*snapshot.Object) {
 
 // IsUnaccounted reports whether a marked object has no reason to exist but a release that should render it.
 func (f *Facts) IsUnaccounted(object *snapshot.Object) bool {
-	return !kube.IsKept(object) && object.Deleted.IsZero() && len(f.renderedBy[object.Key]) == 0 && !f.Argo.MayTrack(object)
+	// Helm sets the label with the annotations; a copy, such as a virtual cluster's, often has only those.
+	return object.Labels.Get(kube.ManagedBy) == "Helm" && !kube.IsKept(object) && object.Deleted.IsZero() && len(f.renderedBy[object.Key]) == 0 && !f.Argo.MayTrack(object)
 }
 
 var recordLabel = snapshot.Pair{Key: "owner", Value: "helm"}

@@ -1,7 +1,10 @@
 package manager
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/base64"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -56,15 +59,20 @@ func crossplaneClaim(cluster *Cluster, resource *snapshot.Object, provider *Cont
 	policies := spec.Get("managementPolicies")
 	claim := &Claim{
 		Resource: resource, Release: Target{cmp.Or(resource.Annotations.Get("crossplane.io/external-name"), resource.Name), namespace, namespace},
-		Chart: spec.Get("forProvider", "chart", "name").String(), Location: crossplaneLocation(cluster, resource, spec),
+		Chart:       spec.Get("forProvider", "chart", "name").String(),
 		Paused:      resource.Annotations.Get("crossplane.io/paused") == "true" || policies.Exists() && len(policies.Items()) == 0,
 		ObserveOnly: slices.Equal(policies.Strings(), []string{"Observe"}),
 		Controller:  provider, StatusVerb: "update", Status: crossplaneStatus(resource, spec),
 		Habits: Habits{Lag: 10 * time.Minute, HistoryLimit: cmp.Or(spec.Get("forProvider", "maxHistory").Int(), 20)},
 	}
 	claim.Habits.Timeout, _ = time.ParseDuration(spec.Get("forProvider", "waitTimeout").String())
-	if claim.Location == Here {
+	switch credentials := crossplaneCredentials(cluster, resource, spec); {
+	case !credentials.Exists():
+		claim.Location = Unsure
+	case credentials.Get("source").String() == "InjectedIdentity":
 		claim.actAsController()
+	case !pointsBackHere(cluster, credentials.Get("secretRef")):
+		claim.Location = Elsewhere
 	}
 	key := resource.Key
 	keep := `{"spec":{"deletionPolicy":"Orphan"}}`
@@ -84,19 +92,23 @@ func crossplaneClaim(cluster *Cluster, resource *snapshot.Object, provider *Cont
 	return claim
 }
 
-func crossplaneLocation(cluster *Cluster, resource *snapshot.Object, spec snapshot.Value) Location {
+func crossplaneCredentials(cluster *Cluster, resource *snapshot.Object, spec snapshot.Value) snapshot.Value {
 	key := snapshot.GroupKind{Group: resource.Group, Kind: "ProviderConfig"}.In(resource.Namespace,
 		cmp.Or(spec.Get("providerConfigRef", "name").String(), "default"))
 	if resource.Group == crossplaneNamespacedGroup && spec.Get("providerConfigRef", "kind").String() != "ProviderConfig" {
 		key.Kind, key.Namespace = "ClusterProviderConfig", ""
 	}
-	switch config := cluster.Object(key); {
-	case config == nil:
-		return Unsure
-	case config.Get("spec", "credentials", "source").String() == "InjectedIdentity":
-		return Here
-	}
-	return Elsewhere
+	return cluster.Object(key).Get("spec", "credentials")
+}
+
+var kubeconfigServer = regexp.MustCompile(`server"?: *["']?(\S+)`)
+
+// pointsBackHere reports whether a kubeconfig Secret names this cluster, and no other.
+func pointsBackHere(cluster *Cluster, ref snapshot.Value) bool {
+	secret := cluster.Object(kube.Secret.In(ref.Get("namespace").String(), ref.Get("name").String()))
+	kubeconfig, _ := base64.StdEncoding.DecodeString(secret.Get("data", ref.Get("key").String()).String())
+	servers := kubeconfigServer.FindAllSubmatch(kubeconfig, 2)
+	return len(servers) == 1 && bytes.HasPrefix(servers[0][1], []byte("https://kubernetes.default.svc"))
 }
 
 func crossplaneStatus(resource *snapshot.Object, spec snapshot.Value) Status {

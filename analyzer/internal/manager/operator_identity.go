@@ -21,8 +21,8 @@ type operatorCandidate struct {
 	binding    *rbac.Binding
 	score      int
 	// watches holds the namespaces that it is limited to, if it is.
-	watches      []string
-	isHelmShaped bool
+	watches                   []string
+	namesStatus, isHelmShaped bool
 }
 
 func newOperatorFinder(cluster *Cluster) *operatorFinder {
@@ -90,7 +90,7 @@ func weight(present bool, value int) int {
 }
 
 func describeOperator(workload *snapshot.Object, binding *rbac.Binding, score int, managesSecrets bool) operatorCandidate {
-	candidate := operatorCandidate{controller: controllerIn(workload, 0), binding: binding, isHelmShaped: managesSecrets}
+	candidate := operatorCandidate{controller: controllerIn(workload, 0), binding: binding, namesStatus: score > strongSign, isHelmShaped: managesSecrets}
 	scaffolded := workload.Labels.Get("control-plane") != "" || strings.Contains(workload.Name, "operator")
 	for i, container := range kube.PodSpec(workload).Get("containers").Items() {
 		if container.Get("name").String() == "manager" {
@@ -119,6 +119,8 @@ func (f *operatorFinder) best(resource *snapshot.Object) (best []operatorCandida
 	for _, candidate := range f.candidates(resource.GroupKind) {
 		switch {
 		case candidate.score <= strongSign:
+		// Whatever may write neither the status nor a release record only uses such resources.
+		case !candidate.namesStatus && f.RBAC.Can(candidate.controller.Account, rbac.Request{Verb: "create", Resource: "secrets", Namespace: resource.Namespace}) != rbac.Allowed:
 		case !candidate.binding.AppliesIn(resource.Namespace) || candidate.watches != nil && !slices.Contains(candidate.watches, resource.Namespace):
 			outOfScope = true
 		case len(best) == 0 || candidate.score > best[0].score:

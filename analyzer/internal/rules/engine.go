@@ -82,8 +82,10 @@ func (c *Check) runGuarded() {
 }
 
 // gapsWithoutAnyRecord covers the input that shows no release at all, for which no rule is ever asked.
+// A default must-gather is such an input: it lists Secrets, but not those of application namespaces.
 func gapsWithoutAnyRecord(f *facts.Facts, rules []*Rule) (gaps []gap) {
-	if len(f.Revisions) > 0 || len(f.RecordsListedIn()) > 0 {
+	if len(f.Revisions) > 0 || slices.Equal(f.RecordsListedIn(), []string{"*"}) ||
+		slices.ContainsFunc(f.Releases, func(release *facts.Release) bool { return release.Records.Missing() }) {
 		return nil
 	}
 	for _, rule := range rules {

@@ -46,6 +46,8 @@ func (f *Finding) citeCondition(claim *manager.Claim) *Finding {
 			text += ": " + message
 		}
 		f.Cite(on.At(headline.Path...), "%s", text)
+	} else {
+		f.Cite(on.At("status"), "the status of %s", on.Key)
 	}
 	return f.About(claim.Resource)
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/helm-triage/helm-triage/analyzer/internal/facts"
 	"github.com/helm-triage/helm-triage/analyzer/internal/kube"
+	"github.com/helm-triage/helm-triage/analyzer/internal/manager"
 	"github.com/helm-triage/helm-triage/analyzer/internal/shell"
 	"github.com/helm-triage/helm-triage/analyzer/report"
 	"github.com/helm-triage/helm-triage/loader/snapshot"
@@ -44,6 +45,10 @@ var (
 			}
 		}
 		return len(c.Release.Claims) > 0
+	}}
+	needIgnoreRules = Need{"the resource of a controller that can allow drift", func(c *Check) bool {
+		before := len(c.gaps)
+		return c.Release.Manager() != manager.Flux || needController.met(c) || len(c.gaps) == before
 	}}
 	needLiveObjects = Need{name: "the live objects"}
 	needRBAC        = Need{name: "all four kinds of RBAC object, and the controller's Deployment"}

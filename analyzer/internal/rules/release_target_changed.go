@@ -19,13 +19,13 @@ var releaseTargetChanged = &Rule{
 			key := claim.Resource.Key
 			f := c.Report(report.Warning, key.String(), "about to be reinstalled").About(claim.Resource).verifyByHistory()
 			f.Outlook = report.UpgradeAtRisk
-			when := "next acts on it"
+			when := "At its next reconciliation"
 			if claim.Paused {
-				when = "is resumed"
+				when = "Once it is resumed"
 				f.avoid("Do not resume %s as it stands.", key)
 			}
-			f.Say("%s changes the %s. When %s %s, it uninstalls %s and installs afresh.",
-				key, words.Series(claim.Retarget.Changes), claim.Manager.Title, when, c.Release)
+			f.Say("%s changes the %s. %s, %s uninstalls %s and installs afresh.",
+				key, words.Series(claim.Retarget.Changes), when, claim.Manager.Title, c.Release)
 			if stake := c.claimsAtStake(c.Release); stake != "" {
 				f.Severity = report.Error
 				f.Say("That deletes %s.", stake)
