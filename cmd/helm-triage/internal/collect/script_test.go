@@ -199,9 +199,8 @@ func TestOnlyHelmsSecretsKeepTheirValues(t *testing.T) {
 	inEachShell(t, func(s shell) {
 		cluster := &fakeCluster{Kinds: map[string]fakeKind{"secrets.v1.": {"v1", "Secret", true, append(slices.Clone(kept), foreign)}}}
 		loaded, _ := analyse(s.T, s.collect(Everything(), cluster))
-		stripped := secret("tls", fields{"owner": "us"}, nil)
+		stripped := secret("tls", fields{"owner": "us"}, fields{"kubectl.kubernetes.io/last-applied-configuration": "***HIDDEN***"})
 		delete(stripped, "data")
-		delete(stripped["metadata"].(fields), "annotations")
 		var got []fields
 		for _, object := range loaded.Objects {
 			got = append(got, object.Get().Any.(fields))
