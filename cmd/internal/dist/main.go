@@ -81,7 +81,7 @@ func pluginManifest() (manifest []byte, version string, err error) {
 
 type target struct{ system, arch string }
 
-// files lays an archive out as a Helm plugin, with no folder around it: Helm 3 looks for plugin.yaml at the top.
+// files lays an archive out as a Helm plugin.
 func (t target) files(manifest []byte) ([]file, error) {
 	binary, err := t.build()
 	if err != nil {
