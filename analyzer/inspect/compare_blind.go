@@ -15,7 +15,7 @@ import (
 // blindTo says why this side could not have shown a finding that the other has; "" if it could.
 // It errs towards a reason, since a wrong "fixed" closes an incident.
 func (m *moment) blindTo(finding *report.Finding, other *moment) string {
-	for _, reason := range []func(*report.Finding, *moment) string{m.ruleNotRun, m.releaseUnseen, m.payloadUnseen, m.objectsUnseen, m.inputUnread} {
+	for _, reason := range []func(*report.Finding, *moment) string{m.ruleNotRun, m.releaseUnseen, m.payloadUnseen, m.objectsUnseen, m.causesUnseen, m.inputUnread} {
 		if text := reason(finding, other); text != "" {
 			return text
 		}
@@ -85,12 +85,20 @@ func (m *moment) releaseUnseen(finding *report.Finding, other *moment) string {
 	here, there := m.releaseOf(finding), other.releaseOf(finding)
 	switch {
 	case there == nil:
+	case m.lostItsCluster(there.ReleaseRef, other):
+		return "the release's controller seems to deploy to another cluster; its provider config may not have been collected"
 	case here == nil && m.hasUnderAnotherGuise(there.ReleaseRef):
 		return "the release cannot be matched, as its namespaces are known only in part"
 	case (here == nil || len(lostRevisions(there, here)) > 0) && !m.listsRecords(there.ReleaseRef):
 		return "the records in " + there.StorageNamespace + " were not all collected"
 	}
 	return ""
+}
+
+func (m *moment) lostItsCluster(wanted report.ReleaseRef, other *moment) bool {
+	return slices.ContainsFunc(m.Report.Releases, func(release report.Release) bool {
+		return release.Remote != "" && release.String() == wanted.String() && other.releases[identity(release.ReleaseRef)] == nil
+	})
 }
 
 // hasUnderAnotherGuise spots a release of which one namespace had to be guessed, for want of payloads or records.
@@ -159,6 +167,16 @@ func (m *moment) objectsUnseen(finding *report.Finding, other *moment) string {
 	return ""
 }
 
+// causesUnseen covers a symptom that is reported only beside its cause, when that lies in another controller's resource.
+func (m *moment) causesUnseen(finding *report.Finding, other *moment) string {
+	for _, id := range finding.CausedBy {
+		if cause := other.findings[id]; cause != nil && cause.Rule == "release-name-collision" {
+			return m.objectsUnseen(cause, other)
+		}
+	}
+	return ""
+}
+
 func (m *moment) lookUp(key snapshot.Key, finding *report.Finding, other *moment) string {
 	var was *snapshot.Object
 	var labels snapshot.Pairs
@@ -171,12 +189,20 @@ func (m *moment) lookUp(key snapshot.Key, finding *report.Finding, other *moment
 	case presence == snapshot.Unknown:
 		return key.String() + " was not collected"
 	case object == nil:
+	case kube.IsWorkload(key.GroupKind) && isStillDown(finding.Rule, object):
+		return key.String() + " still lacks ready pods, and the input does not show why"
 	case finding.Rule == "field-manager-conflict" && m.isSameRevision(finding, other) && !object.Get("metadata", "managedFields").Exists():
 		return "managedFields were not collected"
 	case key.GroupKind == kube.Secret && len(finding.Changes) > 0 && !hasSecretData(object):
 		return "the data of " + key.String() + " was not collected"
 	}
 	return ""
+}
+
+func isStillDown(rule string, workload *snapshot.Object) bool {
+	ready, wanted := kube.Replicas(workload)
+	return rule == "controller-not-running" && ready == 0 ||
+		rule == "workload-unhealthy" && (ready < wanted || workload.Get("status", "unavailableReplicas").Int() > 0)
 }
 
 func hasSecretData(secret *snapshot.Object) bool {
@@ -198,8 +224,8 @@ func (m *moment) isSameRevision(finding *report.Finding, other *moment) bool {
 	return here != nil && there != nil && here.Revision == there.Revision
 }
 
-// unrendered are the rules about objects that no deployed revision renders, or that are no release's.
-var unrendered = []string{"orphaned-resources", "failed-revision-residue", "release-abandoned", "controller-not-running", "webhook-unavailable"}
+// unrendered are the rules about objects that no deployed revision renders, and of which a report keeps no trace.
+var unrendered = []string{"release-name-collision", "orphaned-resources", "failed-revision-residue", "release-abandoned", "controller-not-running", "webhook-unavailable"}
 
 // infer does for a saved report what lookUp does for a snapshot. A report has no list of what was
 // collected, but it shows whether a release's controller, workloads and rendered objects were.
@@ -218,7 +244,7 @@ func (m *moment) infer(key snapshot.Key, finding *report.Finding, other *moment)
 		return m.skipped("controller-failing", finding.Release)
 	case kube.IsWorkload(key.GroupKind) && here.Pods != nil && there.Pods != nil && here.Pods.Wanted >= there.Pods.Wanted:
 		return ""
-	case !isDecoded(here) || here.Status != "deployed":
+	case !isDecoded(here) || here.Status != "deployed", kube.IsWorkload(key.GroupKind) && here.Pods == nil:
 		return unknown
 	}
 	// That rule looks for every rendered object, so its gaps are the release's.

@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -9,7 +10,8 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/labels"
-	"sigs.k8s.io/yaml"
+
+	"github.com/helm-triage/helm-triage/analyzer/report"
 )
 
 // Values is `helm get values`; all lays them over the chart's defaults. Formats: table, json, yaml.
@@ -29,11 +31,11 @@ func (in *Inspector) Values(name string, number int, all bool) (*Answer, error) 
 		values, heading = overlay(defaults, supplied, true), "COMPUTED VALUES:\n"
 	}
 	values = s.document(values)
-	text, err := yaml.Marshal(values)
-	if err != nil {
-		return nil, fmt.Errorf("the values of %s cannot be written as YAML", s.release) // the cause would quote them
+	s.asHelm("", values).formats["table"] = func(out *bytes.Buffer, style report.Style) error {
+		out.WriteString(heading)
+		return s.formats["yaml"](out, style)
 	}
-	return s.asHelm(heading+string(text), values), nil
+	return s.Answer, nil
 }
 
 // overlay merges maps key by key. A null takes a default away; at the top, even a default that is null.

@@ -3,6 +3,7 @@ package inspect
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"time"
 
 	"sigs.k8s.io/yaml"
@@ -20,8 +21,20 @@ func (a *Answer) asHelm(table string, value any) *Answer {
 			return err
 		}
 	}
-	a.formats = map[string]writer{"table": textWriter(table), "json": encoded(json.Marshal, "\n"), "yaml": encoded(yaml.Marshal, "")}
+	a.formats = map[string]writer{"table": textWriter(table), "json": encoded(json.Marshal, "\n"), "yaml": encoded(helmYAML, "")}
 	return a
+}
+
+// helmYAML goes through JSON as Helm does, with the characters escaped that a YAML parser refuses.
+func helmYAML(value any) ([]byte, error) {
+	text, err := json.Marshal(value)
+	if err == nil {
+		text, err = yaml.JSONToYAML([]byte(inert(string(text))))
+	}
+	if err != nil {
+		return nil, errors.New("this cannot be written as YAML; try -o json") // the cause may quote a value
+	}
+	return text, nil
 }
 
 func (a *Answer) asText(text string) *Answer {
