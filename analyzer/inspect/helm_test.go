@@ -101,6 +101,7 @@ func TestNothingDrivesTheTerminal(t *testing.T) {
 		metadata: fields{"name": "api" + hostile, "version": "1"},
 	}.String())
 	for _, showSecrets := range []bool{false, true} {
-		wantNotIn(t, everything(t, New(loaded, Options{ShowSecrets: showSecrets})), "\x1b", "\u009b", "\u202e", "\r")
+		text := everything(t, New(loaded, Options{ShowSecrets: showSecrets}))
+		wantNotIn(t, strings.ReplaceAll(text, "\r\n", "\n"), "\x1b", "\u009b", "\u202e", "\r")
 	}
 }

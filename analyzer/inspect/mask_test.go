@@ -136,6 +136,7 @@ func TestMaskedManifestKeepsItsText(t *testing.T) {
 		{"password: !!str &p hunter22\nb: *p\n", "password: !!str &p '[masked]'\nb: *p\n"},
 		{"password: >-\n    one\n    two\n\nb: 2\n", "password: |-\n    [masked]\n\nb: 2\n"},
 		{"conf: | # ini\n  [db]\n    user=a\n\n  x Kn0wn-secret\nb: 2\n", "conf: | # ini\n  [db]\n    user=a\n\n  x [masked]\nb: 2\n"},
+		{"conf: |-\n  \n  x Kn0wn-secret\nb: 2\n", "conf: |-\n\n  x [masked]\nb: 2\n"},
 		{"kind: Secret\ndata:\n  pin: 12\n  empty:\n  none: \"\"\n", "kind: Secret\ndata:\n  pin: '[masked]'\n  empty:\n  none: \"\"\n"},
 		{"app: x\napp: x\npassword: old\npassword: new\n", "app: x\napp: x\npassword: '[masked]'\npassword: '[masked]'\n"},
 		{"a: &v {name: DB_PASSWORD}\nb: {<<: *v, value: abc}\n", "a: &v {name: DB_PASSWORD}\nb: {<<: *v, value: '[masked]'}\n"},

@@ -187,7 +187,7 @@ func (c *chronicle) noteGaps(a *Answer) {
 		lacking = append(lacking, "controller logs")
 	}
 	if c.compared > 0 && c.withEditors == 0 {
-		lacking = append(lacking, "managedFields, which date manual edits (kubectl get --show-managed-fields)")
+		lacking = append(lacking, "managedFields (kubectl get --show-managed-fields), which date manual edits")
 	}
 	if len(lacking) > 0 {
 		a.note("the input has no %s", words.Join(lacking, "or"))

@@ -176,9 +176,9 @@ func (s story) addDeletion(object *snapshot.Object) {
 	if object.Deleted.IsZero() {
 		return
 	}
-	text := s.name(object.Key) + " was told to delete"
+	text := "deletion of " + s.name(object.Key) + " was requested"
 	if len(object.Finalizers) > 0 {
-		text += ", and is held by " + words.Series(object.Finalizers)
+		text += "; it is held by " + words.Series(object.Finalizers)
 	}
 	s.add(object.At("metadata", "deletionTimestamp"), entry{Kind: kindDeletion, Time: object.Deleted, Text: text, Trouble: true})
 }

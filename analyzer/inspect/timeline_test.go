@@ -78,7 +78,7 @@ metadata:
 		"10:07:00 revision 7 began, with chart api-1.0.0 (now deployed): Rollback to 6",
 		"10:08:00 Pod api-0: Why: what (4 times, until 10:09:00)",
 		"10:11:00 kubectl-edit last edited StatefulSet api, and owns spec.containers[app].image",
-		"10:12:00 StatefulSet api was told to delete, and is held by example.com/backup",
+		"10:12:00 deletion of StatefulSet api was requested; it is held by example.com/backup",
 	}
 	if got := told(TimelineOptions{Release: "sts/api"}); !slices.Equal(got, want) {
 		t.Errorf("got:\n%s", strings.Join(got, "\n"))

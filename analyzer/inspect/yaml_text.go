@@ -66,9 +66,10 @@ func scalarLength(text string, node *yaml.Node) int {
 // respell writes a new value in the style of a scalar's source.
 func respell(source string, node *yaml.Node, value string) string {
 	switch {
-	case isBlock(node) && value == strings.TrimLeftFunc(value, unicode.IsSpace):
+	case isBlock(node) && strings.TrimLeft(value, "\n") == strings.TrimLeftFunc(value, unicode.IsSpace):
 		header, body, _ := strings.Cut(source, "\n")
-		indent := body[:len(body)-len(strings.TrimLeft(body, " "))]
+		indent := body[:len(body)-len(strings.TrimLeftFunc(body, unicode.IsSpace))]
+		indent = indent[strings.LastIndexByte(indent, '\n')+1:]
 		text := "|" + header[min(1, len(header)):]
 		for line := range strings.SplitSeq(strings.TrimRightFunc(value, unicode.IsSpace), "\n") {
 			if text += "\n"; line != "" {
