@@ -49,7 +49,7 @@ func TestDiffGoesObjectByObject(t *testing.T) {
 		record{number: 2, status: "deployed", manifest: object("relabelled", "b", "x") + object("edited", "a", "z") + "# moved\n" + object("same", "a", "'x'") + object("new", "a", "x")}.String(),
 	), Options{}).Diff("api", DiffOptions{})
 	text := shown(t, "text")(answer, err)
-	wantIn(t, text, "shop/gone: removed\n", "shop/new: added\n", "shop/edited: changed\n@@", "-  a: x\n+  a: z\n", "shop/relabelled: changed, only in its version labels\n", "the same: 1.")
+	wantIn(t, text, "shop/gone: removed\n", "shop/new: added\n", "shop/edited: changed\n@@", "-  a: x\n+  a: z\n", "shop/relabelled: changed, only in its version labels\n", "1 other object is the same.")
 	wantNotIn(t, text, "shop/same", "\x1b")
 	wantIn(t, shown(t, "markdown")(answer, err), "**ConfigMap shop/edited**: changed\n\n```diff\n@@")
 	var coloured bytes.Buffer

@@ -22,15 +22,17 @@ func (d *difference) heading() string {
 	return fmt.Sprintf("%s: %s → %s", d.Release, d.From, d.To)
 }
 
-func (d *difference) closing() string {
-	text := fmt.Sprintf("Objects that are the same: %d.", d.Unchanged)
-	if len(d.Parts) == 0 {
+func (d *difference) closing() (text string) {
+	switch {
+	case len(d.Parts) == 0:
 		text = "No difference in " + words.Count(d.Unchanged, "object") + "."
+	case d.Unchanged > 0:
+		text = words.Count(d.Unchanged, "other object") + words.ByNumber(d.Unchanged, " is", " are") + " the same."
 	}
 	if d.To == nil {
 		text += " Only rendered fields are compared, by meaning: defaults and additions do not show."
 	}
-	return text
+	return strings.TrimSpace(text)
 }
 
 func (p part) outcome() string {
@@ -58,8 +60,10 @@ func (d *difference) writeText(out *bytes.Buffer, style report.Style) error {
 			p.Line(page.Run{Ink: lineInks[(line + " ")[0]], Text: line})
 		}
 	}
-	p.Line()
-	p.Paragraph(nil, 0, page.Run{Ink: page.Faint, Text: d.closing()})
+	if closing := d.closing(); closing != "" {
+		p.Line()
+		p.Paragraph(nil, 0, page.Run{Ink: page.Faint, Text: closing})
+	}
 	_, err := p.WriteTo(out)
 	return err
 }
