@@ -36,9 +36,9 @@ func (s comparedSide) String() string {
 
 func (c releaseChange) name() string {
 	if driver := driverOf(identity(c.ReleaseRef)); driver != snapshot.DriverSecret {
-		return c.ReleaseRef.String() + " (" + driver + ")"
+		return c.String() + " (" + driver + ")"
 	}
-	return c.ReleaseRef.String()
+	return c.String()
 }
 
 func (c releaseChange) story() string {

@@ -175,7 +175,7 @@ func chartOf(revision *snapshot.Revision) any {
 func (in *Inspector) objectsOf(revision *snapshot.Revision) (objects map[string]any, whole bool) {
 	objects = map[string]any{}
 	put := func(object *snapshot.Object, suffix string) {
-		name := object.Key.String() + suffix
+		name := object.String() + suffix
 		// Two custom kinds can share a name, and so can one and a built-in kind.
 		if object.Group != "" && !snapshot.IsBuiltin(object.GroupKind) {
 			name = object.Kind + "." + object.Group + strings.TrimPrefix(name, object.Kind)
@@ -207,9 +207,7 @@ func (d *difference) add(m masker, p part, before, after any) bool {
 		p.Change = changed
 	}
 	before, after = m.pair(before, after)
-	if unified := udiff.Unified("a", "b", canonicalYAML(before), canonicalYAML(after)); unified != "" {
-		p.Hunks = unified[strings.Index(unified, "@@"):]
-	} else {
+	if p.Hunks = strings.TrimPrefix(udiff.Unified("a", "b", canonicalYAML(before), canonicalYAML(after)), "--- a\n+++ b\n"); p.Hunks == "" {
 		p.Remark = "only in what is masked"
 	}
 	d.Parts = append(d.Parts, p)

@@ -21,9 +21,9 @@ func (in *Inspector) diffLive(s subject, d *difference, from *snapshot.Revision)
 	}
 	manifest := in.facts.Rendered(from)
 	for _, rendered := range slices.SortedFunc(slices.Values(manifest.Objects), func(a, b *snapshot.Object) int {
-		return slices.Compare([]string{a.Key.String(), a.Group}, []string{b.Key.String(), b.Group})
+		return slices.Compare([]string{a.String(), a.Group}, []string{b.String(), b.Group})
 	}) {
-		p := part{Name: rendered.Key.String(), Change: notChecked}
+		p := part{Name: rendered.String(), Change: notChecked}
 		switch live, presence := in.facts.Live(rendered); {
 		case presence == snapshot.Absent:
 			p.Change = missing
@@ -68,7 +68,7 @@ func (d *difference) addLive(m masker, rendered, live *snapshot.Object) bool {
 			}
 		}
 	}
-	p := part{Name: live.Key.String()}
+	p := part{Name: live.String()}
 	if len(editors) > 0 {
 		p.Remark = "by " + words.Join(editors, "and")
 	}

@@ -25,8 +25,11 @@ func (in *Inspector) masker(releases ...*facts.Release) masker {
 	}
 	redactor := in.facts.Redactor(nil).Child()
 	for _, release := range releases {
-		for _, history := range append([]*facts.Release{release}, in.facts.Namesakes(release.Namespace, release.Name)...) {
-			in.learn(redactor, history)
+		in.learn(redactor, release)
+		for _, namesake := range in.facts.Namesakes(release.Namespace, release.Name) {
+			if namesake != release {
+				in.learn(redactor, namesake)
+			}
 		}
 	}
 	return masker{redactor}

@@ -34,7 +34,9 @@ func getCommand() *cobra.Command {
 func getPart(name, what string, formats []string, get func(in *inspect.Inspector, release string, revision int) (*inspect.Answer, error)) *cobra.Command {
 	command := &cobra.Command{Use: name, Short: "Print " + what}
 	revision := addRevisionFlag(command)
-	return aboutRelease(command, formats, func(in *inspect.Inspector, release string) (*inspect.Answer, error) { return get(in, release, *revision) })
+	return aboutRelease(command, formats, func(in *inspect.Inspector, release string) (*inspect.Answer, error) {
+		return get(in, release, *revision)
+	})
 }
 
 func addRevisionFlag(command *cobra.Command) *int {
