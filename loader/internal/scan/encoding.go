@@ -67,7 +67,7 @@ const (
 	inTitle
 )
 
-const escape, bell, endOfFile = 0x1b, 0x07, 0x1a
+const escape, bell = 0x1b, 0x07
 
 func (f *terminalFilter) Read(buffer []byte) (int, error) {
 	n, err := f.source.Read(buffer)
@@ -100,5 +100,5 @@ func (f *terminalFilter) step(c byte) (byte, bool) {
 	case previous == afterEscape && c == ']', previous == inTitle && c != bell:
 		f.state = inTitle
 	}
-	return c, previous <= afterReturn && c != escape && c != endOfFile
+	return c, previous <= afterReturn && c != escape
 }

@@ -10,8 +10,7 @@ import (
 // jsonSpace is white space, and the marks with which a paste is quoted.
 const jsonSpace = " \t\n>" + noBreakSpace
 
-func (s *Scanner) startsJSON(margin int) bool {
-	text := s.peek(margin + sniffBytes)[margin:]
+func startsJSON(text []byte) bool {
 	next := bytes.TrimLeft(text[1:min(len(text), sniffBytes)], jsonSpace)
 	if len(next) == 0 {
 		return false

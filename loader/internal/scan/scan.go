@@ -120,6 +120,9 @@ func (s *Scanner) Scan(source io.Reader, handler Handler) error {
 			s.skip(len(byteOrderMark))
 			continue
 		}
+		// Looking ahead can move the buffer, so it is done before the line is used.
+		ahead := s.peek(len(line) + sniffBytes)
+		line = ahead[:len(line)]
 		margin := marginOf(line)
 		switch rest := line[margin:]; {
 		case len(rest) == 0:
@@ -127,9 +130,9 @@ func (s *Scanner) Scan(source io.Reader, handler Handler) error {
 		case bytes.HasPrefix(rest, logStart) && s.containerLog(rest):
 		case startsYAML(rest, margin > 0) && (margin == 0 || mayBePasted && !isLog):
 			s.yamlDocument(string(line[:margin]))
-		case (rest[0] == '{' || rest[0] == '[') && !isLogRecord(rest, whole) && s.startsJSON(margin):
+		case (rest[0] == '{' || rest[0] == '[') && !isLogRecord(rest, whole) && startsJSON(ahead[margin:]):
 			s.jsonDocument(margin)
-		case string(line) == "{" && flowStart.Match(s.peek(sniffBytes)):
+		case string(line) == "{" && flowStart.Match(ahead[:min(len(ahead), sniffBytes)]):
 			s.flowDocument()
 		default:
 			isLog = isLog || rest[0] == '{' && isLogRecord(rest, whole)
