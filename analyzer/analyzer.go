@@ -25,19 +25,18 @@ type Options struct {
 	// namespace. They apply after the analysis, and keep the causes of the findings that remain.
 	Release   string
 	Namespace string
+	// Knowledge is the team's configuration and custom rules.
+	Knowledge Knowledge
 }
 
 // Analyze runs every rule. The same snapshot and options always give the same report. It fails only
 // if ctx has ended or an option is wrong.
 func Analyze(ctx context.Context, s *snapshot.Snapshot, options Options) (*report.Report, error) {
-	var target apis.Version
-	if options.TargetKubernetesVersion != "" {
-		var err error
-		if target, err = apis.ParseVersion(options.TargetKubernetesVersion); err != nil {
-			return nil, fmt.Errorf("target version: %w", err)
-		}
+	target, err := options.target()
+	if err != nil {
+		return nil, err
 	}
-	f := facts.New(s, facts.Options{Now: options.Now, ShowSecrets: options.ShowSecrets})
+	f := options.facts(s)
 	chosen, err := selectReleases(f, options)
 	if err != nil {
 		return nil, err
@@ -45,15 +44,21 @@ func Analyze(ctx context.Context, s *snapshot.Snapshot, options Options) (*repor
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	all := rules.Builtin()
-	return buildReport(f, rules.Run(f, all, target), all, chosen, options), ctx.Err()
+	return buildReport(f, rules.Run(f, options.Knowledge.running(), target), chosen, options), ctx.Err()
+}
+
+func (o Options) target() (target apis.Version, err error) {
+	if o.TargetKubernetesVersion != "" {
+		if target, err = apis.ParseVersion(o.TargetKubernetesVersion); err != nil {
+			return target, fmt.Errorf("target version: %w", err)
+		}
+	}
+	return target, nil
+}
+
+func (o Options) facts(s *snapshot.Snapshot) *facts.Facts {
+	return facts.New(s, facts.Options{Now: o.Now, ShowSecrets: o.ShowSecrets, MaskPatterns: o.Knowledge.config.MaskPatterns})
 }
 
 // Rules describes the built-in rules, in the order of the reference.
-func Rules() []report.Rule {
-	var described []report.Rule
-	for _, rule := range rules.Builtin() {
-		described = append(described, rule.Describe())
-	}
-	return described
-}
+func Rules() []report.Rule { return Knowledge{}.Rules() }

@@ -11,7 +11,7 @@ import (
 	"github.com/helm-triage/helm-triage/loader/snapshot"
 )
 
-func buildReport(f *facts.Facts, result rules.Result, all []*rules.Rule, chosen selection, options Options) *report.Report {
+func buildReport(f *facts.Facts, result rules.Result, chosen selection, options Options) *report.Report {
 	r := &report.Report{
 		SchemaVersion: report.SchemaVersion, Snapshot: describeSnapshot(f, options), Skipped: chosen.skipped(result.Skipped),
 		Releases: make([]report.Release, len(chosen.releases)), Findings: []report.Finding{}, Problems: []report.Problem{},
@@ -19,14 +19,21 @@ func buildReport(f *facts.Facts, result rules.Result, all []*rules.Rule, chosen 
 	}
 	r.Snapshot.Filter = chosen.filter
 	outlooks, fired := map[*facts.Release][]report.Outlook{}, map[string]bool{}
+	reasons := options.Knowledge.config.Apply(&result)
 	for _, finding := range chosen.findings(result.Findings) {
-		r.Findings, fired[finding.Rule] = append(r.Findings, finding.Finding), true
-		outlooks[finding.Of] = append(outlooks[finding.Of], finding.Outlook)
+		// Accepting a fault does not make the next upgrade work, so a suppressed finding keeps its outlook.
+		fired[finding.Rule], outlooks[finding.Of] = true, append(outlooks[finding.Of], finding.Outlook)
+		if reason, isSuppressed := reasons[finding]; isSuppressed {
+			r.Suppressed = append(r.Suppressed, report.Suppressed{Finding: finding.Finding, Reason: reason})
+		} else {
+			r.Findings = append(r.Findings, finding.Finding)
+		}
 	}
+	unlinkLesserCauses(r.Findings)
 	facts.InParallel(len(chosen.releases), func(i int) {
 		r.Releases[i] = describeRelease(f, chosen.releases[i], outlooks[chosen.releases[i]])
 	})
-	for _, rule := range all {
+	for _, rule := range options.Knowledge.reporting() {
 		if fired[rule.ID] {
 			r.Rules = append(r.Rules, rule.Describe())
 		}
@@ -38,6 +45,18 @@ func buildReport(f *facts.Facts, result rules.Result, all []*rules.Rule, chosen 
 	r.Problems = append(r.Problems, result.Problems...)
 	r.Verdict = verdict(r)
 	return r
+}
+
+// unlinkLesserCauses drops the links to causes that the configuration suppressed or made info, so that
+// their symptoms stand by themselves.
+func unlinkLesserCauses(findings []report.Finding) {
+	canCause := map[string]bool{}
+	for _, finding := range findings {
+		canCause[finding.ID] = finding.Severity != report.Info
+	}
+	for i := range findings {
+		findings[i].CausedBy = slices.DeleteFunc(findings[i].CausedBy, func(id string) bool { return !canCause[id] })
+	}
 }
 
 func verdict(r *report.Report) report.Verdict {

@@ -10,22 +10,60 @@ import (
 
 	"github.com/helm-triage/helm-triage/analyzer"
 	"github.com/helm-triage/helm-triage/analyzer/report"
+	"github.com/helm-triage/helm-triage/loader/snapshot"
 )
 
 // analysis is the flags of every command that runs the rules.
 type analysis struct {
 	input
+	team    team
 	options analyzer.Options
 }
 
+// team is the flags that name a team's own files.
+type team struct {
+	config string
+	rules  []string
+}
+
+func (t *team) addRulesFlag(command *cobra.Command) {
+	command.Flags().StringArrayVar(&t.rules, "rules", nil, "a file or folder of custom rules; may be repeated")
+}
+
+func (t *team) addFlags(command *cobra.Command) {
+	t.addRulesFlag(command)
+	command.Flags().StringVar(&t.config, "config", "", "a file of suppressions, severities and patterns to mask")
+}
+
+// paths are files that --output-file must not overwrite.
+func (t *team) paths() []string { return append([]string{t.config}, t.rules...) }
+
+func (t *team) load() (analyzer.Knowledge, error) {
+	return analyzer.LoadKnowledge(t.config, t.rules...)
+}
+
 func (a *analysis) addFlags(command *cobra.Command) {
+	a.addSelectingFlags(command)
+	command.Flags().BoolVar(&a.options.ShowSecrets, "show-secrets", false, "do not mask secrets")
+}
+
+// addSelectingFlags is addFlags for a command that always masks.
+func (a *analysis) addSelectingFlags(command *cobra.Command) {
 	a.input.addFlags(command)
+	a.team.addFlags(command)
 	flags := command.Flags()
 	flags.StringVar(&a.options.Release, "release", "", "only this release: [NAMESPACE/]NAME, or KIND/NAME of its resource or one of its objects")
 	flags.StringVar(&a.options.Namespace, "in-namespace", "", "only the releases of this target namespace")
 	flags.Var((*moment)(&a.options.Now), "now", "the snapshot's time, instead of the one found in it")
 	flags.StringVar(&a.options.TargetKubernetesVersion, "target-kube-version", "", "also report what this Kubernetes version would break, such as 1.35")
-	flags.BoolVar(&a.options.ShowSecrets, "show-secrets", false, "do not mask secrets")
+}
+
+// load reads the team's files into the options first, so that a mistake in them shows before a long wait.
+func (a *analysis) load(command *cobra.Command, inputs []string) (_ *snapshot.Snapshot, err error) {
+	if a.options.Knowledge, err = a.team.load(); err != nil {
+		return nil, err
+	}
+	return a.input.load(command, inputs)
 }
 
 func (a *analysis) run(command *cobra.Command, inputs []string) (*report.Report, error) {
@@ -79,7 +117,8 @@ Exit 0: no finding at or above --fail-on. 1: at least one. 2: wrong usage, or no
 			if err != nil {
 				return withCommandHint(command, inputs, err)
 			}
-			if err := out.write(command, inputs, func(w io.Writer, style report.Style) error { return result.Write(w, out.format, style) }); err != nil {
+			write := func(w io.Writer, style report.Style) error { return result.Write(w, out.format, style) }
+			if err := out.write(command, append(flags.team.paths(), inputs...), write); err != nil {
 				return err
 			}
 			switch {

@@ -66,4 +66,3 @@ func harmless(text string) string {
 		return r
 	}, text)
 }
-

@@ -8,30 +8,42 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/helm-triage/helm-triage/analyzer"
 	"github.com/helm-triage/helm-triage/analyzer/report"
 )
 
 func rulesCommand() *cobra.Command {
-	var out output
+	var (
+		out   output
+		files team
+	)
 	command := &cobra.Command{
 		Use: "rules", Short: "List the rules", Args: cobra.NoArgs, ValidArgsFunction: cobra.NoFileCompletions,
+		Long: "Lists the built-in rules, and those of --rules. It also checks --rules and --config for mistakes, without a snapshot.",
 		RunE: func(command *cobra.Command, _ []string) error {
-			return out.write(command, nil, func(w io.Writer, style report.Style) error {
-				return report.WriteRules(w, analyzer.Rules(), out.format, style)
+			known, err := files.load()
+			if err != nil {
+				return err
+			}
+			return out.write(command, files.paths(), func(w io.Writer, style report.Style) error {
+				return report.WriteRules(w, known.Rules(), out.format, style)
 			})
 		},
 	}
 	out.addFlags(command, "text", "markdown", "json")
+	files.addFlags(command)
 	return command
 }
 
 func explainCommand() *cobra.Command {
-	var out output
-	return &cobra.Command{
+	var (
+		out   output
+		files team
+	)
+	command := &cobra.Command{
 		Use: "explain RULE", Short: "Say when a rule fires, why that matters, and what to do", Args: cobra.ExactArgs(1),
 		ValidArgsFunction: func(_ *cobra.Command, args []string, _ string) (ids []cobra.Completion, _ cobra.ShellCompDirective) {
-			for _, rule := range analyzer.Rules() {
+			known, _ := files.load() // the built-in rules are still worth completing
+			for _, rule := range known.Rules() {
 				if len(args) == 0 {
 					ids = append(ids, cobra.CompletionWithDesc(rule.ID, rule.Title))
 				}
@@ -39,19 +51,29 @@ func explainCommand() *cobra.Command {
 			return ids, cobra.ShellCompDirectiveNoFileComp
 		},
 		RunE: func(command *cobra.Command, args []string) error {
-			var similar []string
-			for _, rule := range analyzer.Rules() {
-				if rule.ID == args[0] {
-					return out.write(command, nil, rule.Explain)
-				}
-				if slices.ContainsFunc(strings.Split(args[0], "-"), func(part string) bool { return len(part) > 3 && strings.Contains(rule.ID, part) }) {
-					similar = append(similar, rule.ID)
-				}
+			known, err := files.load()
+			if err != nil {
+				return err
 			}
-			if len(similar) > 0 {
-				return fmt.Errorf("no rule %q; similar ones are %s", args[0], strings.Join(similar, ", "))
+			if rule, found := known.Rule(args[0]); found {
+				return out.write(command, nil, rule.Explain)
 			}
-			return fmt.Errorf("no rule %q; `helm-triage rules` lists them", args[0])
+			return noSuchRule(args[0], known.Rules())
 		},
 	}
+	files.addRulesFlag(command)
+	return command
+}
+
+func noSuchRule(id string, known []report.Rule) error {
+	var similar []string
+	for _, rule := range known {
+		if slices.ContainsFunc(strings.Split(id, "-"), func(part string) bool { return len(part) > 3 && strings.Contains(rule.ID, part) }) {
+			similar = append(similar, rule.ID)
+		}
+	}
+	if len(similar) > 0 {
+		return fmt.Errorf("no rule %q; similar ones are %s, and a custom rule needs --rules", id, strings.Join(similar, ", "))
+	}
+	return fmt.Errorf("no rule %q; `helm-triage rules` lists them, and a custom rule needs --rules", id)
 }

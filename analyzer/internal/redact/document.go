@@ -21,6 +21,8 @@ const (
 	ordinary place = iota
 	// naming holds names and the API's own words, which a weak password may equal by chance.
 	naming
+	// labels is a map of such names.
+	labels
 	// schema is a CRD's, where "password" is the name of a field.
 	schema
 	secret
@@ -34,6 +36,8 @@ func (p place) isSecret() bool { return p >= secret }
 
 var namingKeys = setOf("apiVersion kind name namespace uid type reason phase status key operator manager image " +
 	"verbs apiGroups resources resourceNames finalizers")
+
+var labelKeys = setOf("labels matchLabels selector nodeSelector")
 
 // placeOf decides for one field of a map.
 func placeOf(fields map[string]any, key string, outer place) place {
@@ -56,6 +60,10 @@ func placeOf(fields map[string]any, key string, outer place) place {
 	// A key such as credentialsFile may have the file itself.
 	case strings.Contains(strings.TrimSpace(text), "\n") && (outer == secret || name.hasStem && name.isAbout):
 		return secret
+	case outer == labels && !isMap && !name.isSecret():
+		return naming
+	case isMap && outer != secret && labelKeys[key]:
+		return labels
 	case isReference(key, value):
 		return ordinary
 	case (name.isAbout || key == "key" && fields["name"] != nil) && (outer != secret || !looksGenerated(text)),
@@ -192,6 +200,8 @@ type masks struct {
 	// whole is for a scalar that is secret as a whole, and part for a secret within a text.
 	whole func(text string, where place) string
 	part  func(secret string) string
+	// spans finds those parts.
+	spans func(text string) []span
 }
 
 // Document returns a masked copy of an object, or of a release's values.
@@ -202,7 +212,7 @@ func (r *Redactor) DocumentWith(document any, mask func(secret string) string) a
 	if r == nil {
 		return document
 	}
-	return r.maskAt(document, ordinary, masks{func(text string, _ place) string { return mask(text) }, fixedMask})
+	return r.maskAt(document, ordinary, masks{func(text string, _ place) string { return mask(text) }, fixedMask, r.textSpans})
 }
 
 func (r *Redactor) maskAt(value any, where place, with masks) any {
@@ -234,7 +244,7 @@ func (r *Redactor) maskAt(value any, where place, with masks) any {
 	case where == naming && plainName.MatchString(text):
 		return r.maskName(text, with)
 	}
-	return replaceSpans(text, r.textSpans(text), with.part)
+	return replaceSpans(text, with.spans(text), with.part)
 }
 
 var plainName = regexp.MustCompile(`^[\w./:-]{0,100}$`)

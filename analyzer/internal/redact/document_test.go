@@ -82,8 +82,8 @@ spec: {secretKey: DB_PASSWORD, env: [{name: API_TOKEN, value: In-env-1}]}
 func TestWeakPasswordLeavesNamesAlone(t *testing.T) {
 	r := New(nil, nil)
 	r.Learn("update")
-	document := parse(t, `{name: update, verbs: [update], note: update}`)
-	if diff := cmp.Diff(parse(t, `{name: update, verbs: [update], note: "[masked]"}`), r.Document(document)); diff != "" {
+	document := parse(t, `{name: update, verbs: [update], labels: {app: update}, note: update}`)
+	if diff := cmp.Diff(parse(t, `{name: update, verbs: [update], labels: {app: update}, note: "[masked]"}`), r.Document(document)); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -97,6 +97,14 @@ func TestIsSecretAt(t *testing.T) {
 		if IsSecretAt(document, strings.Split(path, ".")) != want {
 			t.Errorf("%s: want %t", path, want)
 		}
+	}
+}
+
+func TestStandInsReplaceChecksumsButNotImageDigests(t *testing.T) {
+	sum := strings.Repeat("0a1b", 16)
+	got := New(nil, nil).StandIns(func(string) bool { return false }).Text("values sha256:" + sum + ", image api@sha256:" + sum)
+	if want := "values sha256:stand-in-0001, image api@sha256:" + sum; got != want {
+		t.Error(got)
 	}
 }
 

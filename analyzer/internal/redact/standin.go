@@ -58,10 +58,27 @@ func (s *StandIns) whole(text string, where place) string {
 
 // Document is Redactor.Document with stand-ins.
 func (s *StandIns) Document(document any) any {
-	return s.redactor.maskAt(document, ordinary, masks{s.whole, s.For})
+	return s.redactor.maskAt(document, ordinary, masks{s.whole, s.For, s.spans})
 }
 
 // Text is Redactor.Text with stand-ins.
 func (s *StandIns) Text(text string) string {
-	return replaceSpans(text, s.redactor.textSpans(text), s.For)
+	return replaceSpans(text, s.spans(text), s.For)
+}
+
+// spans also finds long hex, but for an image's digest. It is a key, or a checksum of values or of a
+// Secret, against which a guessed password could be tested.
+func (s *StandIns) spans(text string) []span {
+	const shortest = 32
+	spans := s.redactor.textSpans(text)
+	for at := 0; at < len(text); at++ {
+		start := at
+		for at < len(text) && (isDigit(text[at]) || text[at]|0x20 >= 'a' && text[at]|0x20 <= 'f') {
+			at++
+		}
+		if at-start >= shortest && !strings.HasSuffix(text[:start], "@sha256:") && !s.redactor.isName(text) {
+			spans = append(spans, span{start, at})
+		}
+	}
+	return spans
 }

@@ -1,0 +1,142 @@
+package custom
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/helm-triage/helm-triage/analyzer/internal/facts"
+	"github.com/helm-triage/helm-triage/analyzer/internal/redact"
+	"github.com/helm-triage/helm-triage/analyzer/internal/rules"
+	"github.com/helm-triage/helm-triage/analyzer/report"
+	"github.com/helm-triage/helm-triage/loader/snapshot"
+)
+
+// definition is a custom rule, compiled.
+type definition struct {
+	id, title  string
+	severity   report.Severity
+	confidence report.Confidence
+	outlook    report.Outlook
+	// kinds narrows `rendered` and `live`, and with that what must have been collected.
+	kinds []string
+	reads usage
+	// objects is nil if the rule names none.
+	when, objects   *expression
+	summary, verify template
+	fix             []step
+	avoid           []template
+}
+
+type step struct {
+	// when is nil for a step that always applies.
+	when *expression
+	description, command template
+	destructive          bool
+}
+
+func (d *definition) run(c *rules.Check) {
+	if c.Release.Latest() == nil || c.Release.Status() == facts.Uninstalled {
+		return
+	}
+	plain := d.view(c, nil)
+	objects, fires, err := d.decide(plain)
+	if err != nil || !fires {
+		d.explain(plain, err)
+		return
+	}
+	// Texts are filled in from masked data, so that no expression can spell a secret out in disguise.
+	masked := d.view(c, c.Redactor(c.Release))
+	render := func(t template) string {
+		text, failed := t.render(masked, func(text string) string { return c.Quote(c.Release, text) })
+		err = cmp.Or(err, failed)
+		return text
+	}
+	f := c.Report(d.severity, "", d.title).About(objects...)
+	f.Confidence, f.Outlook = cmp.Or(d.confidence, f.Confidence), d.outlook
+	f.Summary, f.Verify = render(d.summary), render(d.verify)
+	for _, step := range d.fix {
+		if step.when != nil {
+			applies, failed := step.when.holds(masked)
+			if err = cmp.Or(err, failed); !applies {
+				continue
+			}
+		}
+		f.Steps(report.Fix{Description: render(step.description), Command: render(step.command), Destructive: step.destructive})
+	}
+	for _, avoid := range d.avoid {
+		f.Avoid = append(f.Avoid, render(avoid))
+	}
+	if err != nil {
+		// The fault is there all the same, but half a fix may do harm.
+		f.Summary, f.Fix, f.Avoid, f.Verify = fmt.Sprintf("%s: %s.", c.Release, d.title), []report.Fix{}, []string{}, ""
+		d.explain(masked, err)
+	}
+	d.cite(c, f, objects)
+}
+
+func (d *definition) view(c *rules.Check, redactor *redact.Redactor) *view {
+	return &view{check: c, rule: d, redactor: redactor, known: map[string]any{}}
+}
+
+func (d *definition) decide(plain *view) (objects []*snapshot.Object, fires bool, err error) {
+	if fires, err = d.when.holds(plain); !fires || d.objects == nil {
+		return nil, fires, err
+	}
+	list, err := d.objects.evaluate(plain)
+	if err != nil {
+		return nil, false, err
+	}
+	for _, item := range itemsOf(list) {
+		object := find(plain.check, snapshot.Value{Any: item.Value()})
+		if object == nil {
+			return nil, false, d.objects.fail("objects must give items of live or rendered")
+		}
+		objects = append(objects, object)
+	}
+	return objects, len(objects) > 0, nil
+}
+
+// find returns the object that a body came from, preferring the live one.
+func find(c *rules.Check, body snapshot.Value) *snapshot.Object {
+	candidates := slices.Concat(c.Rendered(c.Release.Latest()).Objects, c.LiveObjects(c.Release))
+	key := snapshot.KindOf(body.Get("apiVersion").String(), body.Get("kind").String()).In(body.Get("metadata", "namespace").String(), body.Get("metadata", "name").String())
+	for _, object := range candidates {
+		if object.Key == key || snapshot.KindOf(object.APIVersion, object.Kind).In(object.Namespace, object.Name) == key {
+			return cmp.Or(c.Object(object.Key), object)
+		}
+	}
+	return nil
+}
+
+func (d *definition) cite(c *rules.Check, f *rules.Finding, objects []*snapshot.Object) {
+	latest := c.Release.Latest()
+	if latest.Chart != nil {
+		f.Cite(latest.Record.Source, "revision %d has the chart %s", latest.Number, facts.ChartName(latest))
+	} else {
+		f.Cite(latest.Record.Source, "revision %d is %s", latest.Number, latest.Status)
+	}
+	for _, object := range objects {
+		f.Cite(object.Source, "the rule matches %s", object.Key)
+	}
+	f.Cite(d.when.source, "the condition of this custom rule holds")
+}
+
+// explain says why an expression gave nothing: the input lacks what it reads, or the rule has a fault.
+func (d *definition) explain(used *view, err error) {
+	c := used.check
+	failed, hasFailed := errors.AsType[*failure](err)
+	switch {
+	case !hasFailed:
+	case used.lacksPayloads:
+		c.LacksPayloads()
+	case len(used.lacksKinds) > 0:
+		c.LacksObjects(used.lacksKinds...)
+	default:
+		c.Problem(report.Problem{
+			File: failed.source.File, Line: failed.source.Line,
+			Message: fmt.Sprintf("rule %s failed on release %s: %s", d.id, c.Release, c.Quote(c.Release, failed.cause)),
+		})
+	}
+}
