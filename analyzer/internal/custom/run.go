@@ -31,7 +31,7 @@ type definition struct {
 
 type step struct {
 	// when is nil for a step that always applies.
-	when *expression
+	when                 *expression
 	description, command template
 	destructive          bool
 }

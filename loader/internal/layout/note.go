@@ -12,7 +12,15 @@ const noteName, noteVersion = "helm-triage-note.yaml", 1
 
 // note reads what helm-triage's own collect script and extracts say of themselves. docs/inputs.md has the format.
 var note = collector{
-	plan: func(name Path) (Plan, bool) { return Plan{Keep: true}, name.Is(noteName) },
+	plan: func(name Path) (Plan, bool) {
+		if _, pod, ok := name.Match(extractFolder + "/logs/*/*.log"); ok {
+			return logOf(pod[0], pod[1])
+		}
+		if name.Is(extractFolder + "/logs/*.log") {
+			return logOf("", "")
+		}
+		return Plan{Keep: true}, name.Is(noteName)
+	},
 	conclude: func(files []*File, out *Findings) {
 		for _, file := range files {
 			if root, _, ok := file.Name.Match(noteName); ok {
@@ -41,11 +49,7 @@ func readNote(file *File, root string, files []*File, out *Findings) {
 		}
 	}
 	for _, entry := range content.Get("listed").Items() {
-		listing := snapshot.Listing{
-			Kind:      snapshot.GroupKind{Group: entry.Get("group").String(), Kind: entry.Get("kind").String()},
-			Namespace: entry.Get("namespace").String(), AllNamespaces: entry.Get("allNamespaces").Bool(),
-			Selector: entry.Get("selector").Pairs(), Inferred: entry.Get("inferred").Bool(),
-		}
+		listing := listingOf(entry)
 		// The note vouches for a file only while that file is there and whole.
 		listed := beside[path.Clean(entry.Get("file").String())]
 		if listed == nil || listed.Broken || len(listed.Lists) != 1 || listed.Lists[0].Partial {
@@ -53,5 +57,14 @@ func readNote(file *File, root string, files []*File, out *Findings) {
 		}
 		listing.Source, listed.Lists[0].explained = listed.Lists[0].Source, true
 		out.Proofs = append(out.Proofs, Proof{Listing: listing})
+	}
+	readExtract(file, content, beside, out)
+}
+
+func listingOf(entry snapshot.Value) snapshot.Listing {
+	return snapshot.Listing{
+		Kind:      snapshot.GroupKind{Group: entry.Get("group").String(), Kind: entry.Get("kind").String()},
+		Namespace: entry.Get("namespace").String(), AllNamespaces: entry.Get("allNamespaces").Bool(),
+		Selector: entry.Get("selector").Pairs(), Inferred: entry.Get("inferred").Bool(),
 	}
 }

@@ -1,0 +1,135 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/helm-triage/helm-triage/analyzer"
+	"github.com/helm-triage/helm-triage/analyzer/report"
+	"github.com/helm-triage/helm-triage/loader"
+)
+
+func extractCommand() *cobra.Command {
+	var (
+		flags analysis
+		out   output
+	)
+	command := &cobra.Command{
+		Use:   "extract INPUT... --output-file FILE.tar.gz",
+		Short: "Write the piece of a snapshot that explains its releases, without secrets",
+		Long: `Writes a small archive to attach to a ticket: the releases, their objects, controllers, RBAC,
+events and log lines, with secrets replaced by numbered stand-ins, inside the release records too.
+Analysing it gives the same findings, which is checked before this command ends.
+
+Names, hosts, addresses and ordinary values stay, and so does a secret that nothing marks as one.
+Look through the archive before you send it; --config can add patterns to mask.`,
+		Example: `  helm-triage extract must-gather.tar.gz --release shop/api --output-file api.tar.gz`,
+		RunE: func(command *cobra.Command, inputs []string) error {
+			if out.file == "" {
+				return errors.New("name the archive to write with --output-file, such as extract.tar.gz")
+			}
+			loaded, err := flags.load(command, inputs)
+			if err != nil {
+				return err
+			}
+			var archive bytes.Buffer
+			extracted, err := analyzer.Extract(command.Context(), &archive, loaded, flags.options)
+			if err != nil {
+				return err
+			}
+			differing, err := flags.differingRules(command.Context(), archive.Bytes(), extracted.Findings)
+			if err != nil {
+				return fmt.Errorf("the extract cannot be read back, so it was not written: %w", err)
+			}
+			if err := out.write(command, append(flags.team.paths(), inputs...), func(w io.Writer, _ report.Style) error {
+				_, err := w.Write(archive.Bytes())
+				return err
+			}); err != nil {
+				return err
+			}
+			_, err = fmt.Fprintf(command.OutOrStdout(), "Wrote %s (%d KiB).\n\n%s", harmless(out.file), (archive.Len()+1023)>>10,
+				harmless(describeExtract(extracted, differing)))
+			return err
+		},
+	}
+	flags.addSelectingFlags(command)
+	command.Flags().StringVar(&out.file, "output-file", "", "the archive to write")
+	return command
+}
+
+// differingRules analyses an extract as its reader will, and returns the rules that find something else
+// than they did. Only masking can cause that, as when a custom rule reads a password.
+func (a *analysis) differingRules(ctx context.Context, archive []byte, original map[string]string) ([]string, error) {
+	limits := a.Options
+	limits.Stdin, limits.Complete = bytes.NewReader(archive), false
+	loaded, err := loader.Load(ctx, []string{"-"}, limits)
+	if err != nil {
+		return nil, err
+	}
+	options := a.options
+	if options.Knowledge, err = analyzer.LoadKnowledge("", a.team.rules...); err != nil {
+		return nil, err
+	}
+	result, err := analyzer.Analyze(ctx, loaded, options)
+	if err != nil {
+		return nil, err
+	}
+	differing := maps.Clone(original)
+	for _, finding := range result.Findings {
+		if delete(differing, finding.ID); original[finding.ID] == "" {
+			differing[finding.ID] = finding.Rule
+		}
+	}
+	return slices.Compact(slices.Sorted(maps.Values(differing))), nil
+}
+
+func describeExtract(extracted *analyzer.Extracted, differing []string) string {
+	var text strings.Builder
+	row := func(label, format string, args ...any) {
+		fmt.Fprintf(&text, "  %-10s %s\n", label, fmt.Sprintf(format, args...))
+	}
+	row("Releases", "%s", firstFew(extracted.Releases))
+	row("Records", "%d, without the charts' templates, files and notes", extracted.Records)
+	row("Objects", "%s", byKind(extracted.Objects))
+	if len(extracted.Bystanders) > 0 {
+		row("", "of these, kept only because a finding rests on them: %s", byKind(extracted.Bystanders))
+	}
+	row("Log lines", "%d", extracted.LogLines)
+	row("Masked", "%d different secrets and checksums, each replaced by a numbered stand-in", extracted.Secrets)
+	if len(extracted.UnmaskedNames) > 0 {
+		row("", "WARNING: names are never masked, though a pattern matches %s", firstFew(extracted.UnmaskedNames))
+	}
+	if len(differing) == 0 {
+		row("Findings", "%d, the same as in the original", len(extracted.Findings))
+	} else {
+		row("Findings", "WARNING: masking changed the findings of %s, so send the report too", firstFew(differing))
+	}
+	return text.String() + "\nNames, hosts, addresses and ordinary values stay, and so does a secret that nothing marks as one.\n" +
+		"Look through the archive before you send it.\n"
+}
+
+func firstFew(items []string) string {
+	const most = 5
+	if len(items) > most+1 {
+		return fmt.Sprintf("%s and %d more", strings.Join(items[:most], ", "), len(items)-most)
+	}
+	return strings.Join(items, ", ")
+}
+
+// byKind reads as "12 (8 Pod, 4 Service)".
+func byKind(counts map[string]int) string {
+	total, parts := 0, []string{}
+	for _, kind := range slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], strings.Compare(a, b)) }) {
+		total, parts = total+counts[kind], append(parts, fmt.Sprintf("%d %s", counts[kind], kind))
+	}
+	return strings.TrimSuffix(fmt.Sprintf("%d (%s)", total, firstFew(parts)), " ()")
+}
