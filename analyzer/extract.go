@@ -2,7 +2,6 @@ package analyzer
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"reflect"
@@ -44,9 +43,6 @@ func Extract(ctx context.Context, w io.Writer, s *snapshot.Snapshot, options Opt
 	chosen, err := selectReleases(f, options)
 	if err != nil {
 		return nil, err
-	}
-	if len(chosen.releases) == 0 {
-		return nil, errors.New("no Helm release in the input, so there is nothing to extract; `helm-triage collect` shows how to get the records")
 	}
 	original := diagnose(s, options, target)
 	piece := extract.Cut(f, chosen.releases, original.narrowed.Findings)

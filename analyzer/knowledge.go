@@ -1,6 +1,7 @@
 package analyzer
 
 import (
+	"regexp"
 	"slices"
 
 	"github.com/helm-triage/helm-triage/analyzer/internal/config"
@@ -50,6 +51,9 @@ func (k Knowledge) Rules() (described []report.Rule) {
 	}
 	return described
 }
+
+// MaskPatterns returns the configuration's patterns, for whatever else shows the snapshot.
+func (k Knowledge) MaskPatterns() []*regexp.Regexp { return slices.Clone(k.config.MaskPatterns) }
 
 // Rule describes any rule that a finding can name.
 func (k Knowledge) Rule(id string) (_ report.Rule, found bool) {

@@ -97,14 +97,14 @@ func describeExtract(extracted *analyzer.Extracted, differing []string) string {
 	row := func(label, format string, args ...any) {
 		fmt.Fprintf(&text, "  %-10s %s\n", label, fmt.Sprintf(format, args...))
 	}
-	row("Releases", "%s", firstFew(extracted.Releases))
+	row("Releases", "%s", cmp.Or(firstFew(extracted.Releases), "none; the extract says only what was collected"))
 	row("Records", "%d, without the charts' templates, files and notes", extracted.Records)
 	row("Objects", "%s", byKind(extracted.Objects))
 	if len(extracted.Bystanders) > 0 {
-		row("", "of these, kept only because a finding rests on them: %s", byKind(extracted.Bystanders))
+		row("", "of these, kept only because the analysis rests on them: %s", byKind(extracted.Bystanders))
 	}
 	row("Log lines", "%d", extracted.LogLines)
-	row("Masked", "%d different secrets and checksums, each replaced by a numbered stand-in", extracted.Secrets)
+	row("Masked", "%d (secrets and checksums), each replaced by a numbered stand-in", extracted.Secrets)
 	if len(extracted.UnmaskedNames) > 0 {
 		row("", "WARNING: names are never masked, though a pattern matches %s", firstFew(extracted.UnmaskedNames))
 	}

@@ -109,21 +109,22 @@ func compile(field yamlfile.Node, text string, line int, want *cel.Type, reads *
 
 // failure is an expression that gave no usable value for a release.
 type failure struct {
-	source snapshot.Source
-	cause  string
+	source      snapshot.Source
+	cause       string
+	isTooCostly bool
 }
 
 func (f *failure) Error() string { return f.cause }
 
 func (e *expression) fail(format string, args ...any) error {
-	return &failure{e.source, fmt.Sprintf(format, args...)}
+	return &failure{source: e.source, cause: fmt.Sprintf(format, args...)}
 }
 
 func (e *expression) evaluate(variables *view) (ref.Val, error) {
 	value, _, err := e.program.Eval(variables)
 	switch _, isCancelled := errors.AsType[interpreter.EvalCancelledError](err); {
 	case isCancelled:
-		return nil, e.fail("it costs more than the limit of %d operations", costLimit)
+		return nil, &failure{e.source, fmt.Sprintf("it costs more than the limit of %d operations", costLimit), true}
 	case err != nil && strings.HasPrefix(err.Error(), "no such key"):
 		return nil, e.fail("%v; write .?key.orValue(...) for what may be missing", err)
 	case err != nil:

@@ -42,6 +42,9 @@ func (d *definition) run(c *rules.Check) {
 	}
 	plain := d.view(c, nil)
 	objects, fires, err := d.decide(plain)
+	if err != nil && !plain.lacksAnything() {
+		err = d.inMaskedWords(c, err)
+	}
 	if err != nil || !fires {
 		d.explain(plain, err)
 		return
@@ -96,6 +99,18 @@ func (d *definition) decide(plain *view) (objects []*snapshot.Object, fires bool
 		objects = append(objects, object)
 	}
 	return objects, len(objects) > 0, nil
+}
+
+// inMaskedWords tells a failure as it reads on masked data, since CEL's errors quote what they tripped over.
+func (d *definition) inMaskedWords(c *rules.Check, err error) error {
+	failed, _ := errors.AsType[*failure](err)
+	if failed.isTooCostly {
+		return err
+	}
+	if _, _, masked := d.decide(d.view(c, c.Redactor(c.Release))); masked != nil {
+		return masked
+	}
+	return &failure{source: failed.source, cause: "it trips over a secret; --show-secrets says how"}
 }
 
 // find returns the object that a body came from, preferring the live one.

@@ -23,8 +23,7 @@ func versionFunctions() []cel.EnvOption {
 func parseVersion(text ref.Val) (version *semver.Version, failure ref.Val) {
 	version, err := semver.NewVersion(string(text.(types.String)))
 	if err != nil {
-		// The text is not quoted: it may be a secret that the rule has disguised.
-		return nil, types.NewErr("a text is not a version; ask isVersion() first")
+		return nil, types.NewErr("%q is not a version; ask isVersion() first", text.Value())
 	}
 	return version, nil
 }
@@ -36,7 +35,7 @@ func satisfies(text, wanted ref.Val) ref.Val {
 	}
 	allowed, err := semver.NewConstraint(string(wanted.(types.String)))
 	if err != nil {
-		return types.NewErr("a text is not a range of versions")
+		return types.NewErr("%q is not a range of versions", wanted.Value())
 	}
 	// Helm passes over pre-releases when it picks a chart, but one that is installed has the faults of its range.
 	allowed.IncludePrerelease = true

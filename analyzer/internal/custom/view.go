@@ -90,6 +90,8 @@ func (v *view) read(name string) any {
 	return nil
 }
 
+func (v *view) lacksAnything() bool { return v.lacksPayloads || len(v.lacksKinds) > 0 }
+
 func (v *view) withoutPayloads() any {
 	v.lacksPayloads = true
 	return errNotCollected

@@ -39,7 +39,7 @@ func (p *Piece) Write(w io.Writer) (Tally, error) {
 	isRecord := map[snapshot.Key]bool{}
 	for _, revision := range kept.Revisions {
 		isRecord[revision.Record.Key] = true
-		if revision.Record.Content == nil && revision.Payload != snapshot.PayloadDecoded && revision.Payload != snapshot.PayloadCorrupt {
+		if revision.Record.Content == nil {
 			n.Revisions = append(n.Revisions, m.bareRevision(revision))
 		} else {
 			add("records", revision.Record.Namespace, m.record(revision))

@@ -42,10 +42,10 @@ func (p *Piece) listings(kept snapshot.Contents) []snapshot.Listing {
 		switch isEveryKind := listing.Kind == (snapshot.GroupKind{}); {
 		case !listing.AllNamespaces && !namespaces[listing.Namespace] && len(p.releases) < len(p.Releases):
 		case !isEveryKind || n.isWhole(listing):
-			n.narrow(listing)
+			n.narrow(listing, nil)
 		default:
 			for _, listing.Kind = range kinds {
-				n.narrow(listing)
+				n.narrow(listing, nil)
 			}
 		}
 	}
@@ -136,7 +136,8 @@ func (n *narrower) isWhole(listing snapshot.Listing) bool {
 	return !slices.ContainsFunc(n.leftOut[scopeOf(listing)], func(object *snapshot.Object) bool { return object.Labels.Includes(listing.Selector) })
 }
 
-func (n *narrower) narrow(listing snapshot.Listing) {
+// narrow adds the parts of a listing that are whole. proven are the selectors of those that it has added.
+func (n *narrower) narrow(listing snapshot.Listing, proven []snapshot.Pairs) {
 	if n.isWhole(listing) {
 		n.found = append(n.found, listing)
 		return
@@ -147,8 +148,9 @@ func (n *narrower) narrow(listing snapshot.Listing) {
 		slices.SortFunc(narrowed.Selector, func(a, b snapshot.Pair) int { return strings.Compare(a.Key, b.Key) })
 		narrowed.Selector = slices.CompactFunc(narrowed.Selector, func(a, b snapshot.Pair) bool { return a.Key == b.Key })
 		// Where the two disagree on a label, the listing says nothing of what is sought.
-		if narrowed.Selector.Includes(listing.Selector) && narrowed.Selector.Includes(selector) && n.isWhole(narrowed) {
-			n.found = append(n.found, narrowed)
+		if narrowed.Selector.Includes(listing.Selector) && narrowed.Selector.Includes(selector) &&
+			!slices.ContainsFunc(proven, narrowed.Selector.Includes) && n.isWhole(narrowed) {
+			n.found, proven = append(n.found, narrowed), append(proven, narrowed.Selector)
 		}
 	}
 	if listing.AllNamespaces {
@@ -156,7 +158,7 @@ func (n *narrower) narrow(listing snapshot.Listing) {
 		resource, known := n.Resource(listing.Kind)
 		for _, listing.Namespace = range n.namespaces {
 			if !known || resource.Namespaced == (listing.Namespace != "") {
-				n.narrow(listing)
+				n.narrow(listing, proven)
 			}
 		}
 	}

@@ -1,13 +1,10 @@
 package extract
 
 import (
-	"bytes"
 	"cmp"
 	"maps"
 	"slices"
 	"strings"
-
-	"go.yaml.in/yaml/v3"
 
 	"github.com/helm-triage/helm-triage/analyzer/internal/drift"
 	"github.com/helm-triage/helm-triage/analyzer/internal/facts"
@@ -59,15 +56,6 @@ func (m *masker) content(content snapshot.Content) any {
 	return m.standIns.Document(content.Value().Any)
 }
 
-func (m *masker) yaml(document any) string {
-	var text bytes.Buffer
-	encoder := yaml.NewEncoder(&text)
-	encoder.SetIndent(2)
-	encoder.CompactSeqIndent()
-	m.err = cmp.Or(m.err, encoder.Encode(document), encoder.Close())
-	return text.String()
-}
-
 // with returns a copy of a document in which a field has another value, or with nil is gone.
 func with(document any, value any, path ...string) map[string]any {
 	fields, _ := document.(map[string]any)
@@ -85,8 +73,12 @@ func with(document any, value any, path ...string) map[string]any {
 	return changed
 }
 
-func (m *masker) object(object *snapshot.Object) map[string]any {
+// object returns an object's masked body, without some of its top-level fields.
+func (m *masker) object(object *snapshot.Object, without ...string) map[string]any {
 	body := with(facts.Typed(object).Any, nil, "metadata", "annotations", redact.LastApplied)
+	for _, field := range without {
+		delete(body, field)
+	}
 	body["apiVersion"] = cmp.Or(object.APIVersion, "v1")
 	claimed := claimedManifest(object)
 	switch {

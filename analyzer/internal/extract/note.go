@@ -42,7 +42,7 @@ type cover struct {
 	Inferred      bool              `yaml:"inferred,omitempty"`
 }
 
-// bareRevision is one that the collector described without giving its record.
+// bareRevision is one that the collector gave without its Secret.
 type bareRevision struct {
 	Record           string `yaml:"record"`
 	StorageNamespace string `yaml:"storageNamespace"`
@@ -51,11 +51,12 @@ type bareRevision struct {
 	Revision         int    `yaml:"revision"`
 	Status           string `yaml:"status"`
 	Updated          string `yaml:"updated,omitempty"`
-	Size             int    `yaml:"size,omitempty"`
 	Chart            string `yaml:"chart,omitempty"`
 	ChartVersion     string `yaml:"chartVersion,omitempty"`
 	AppVersion       string `yaml:"appVersion,omitempty"`
 	Values           any    `yaml:"values,omitempty"`
+	// Payload is as Helm stores it.
+	Payload string `yaml:"payload,omitempty"`
 }
 
 type resourceList struct {
@@ -110,9 +111,13 @@ func (m *masker) selector(labels snapshot.Pairs) map[string]string {
 
 func (m *masker) bareRevision(revision *snapshot.Revision) bareRevision {
 	chart := cmp.Or(revision.Chart, &snapshot.Chart{})
-	return bareRevision{
+	bare := bareRevision{
 		Record: revision.Record.Name, StorageNamespace: revision.Record.Namespace, Name: revision.Name, Namespace: revision.Namespace,
-		Revision: revision.Number, Status: revision.Status, Updated: helmTime(revision.LastDeployed), Size: revision.Size,
-		Chart: chart.Name, ChartVersion: chart.Version, AppVersion: chart.AppVersion, Values: m.content(revision.Values),
+		Revision: revision.Number, Status: revision.Status, Updated: helmTime(revision.LastDeployed), Payload: m.payload(revision),
+		Chart: chart.Name, ChartVersion: chart.Version, AppVersion: chart.AppVersion,
 	}
+	if revision.Payload != snapshot.PayloadDecoded {
+		bare.Values = withQuotes(m.content(revision.Values))
+	}
+	return bare
 }

@@ -29,7 +29,7 @@ type Piece struct {
 
 // Cut takes some releases with all that belongs to them, and whatever their findings name.
 func Cut(f *facts.Facts, releases []*facts.Release, findings []report.Finding) *Piece {
-	p := &Piece{Facts: f, kept: map[snapshot.Key]bool{}, keptLogs: map[snapshot.Source]bool{}}
+	p := &Piece{Facts: f, kept: map[snapshot.Key]bool{}, bystanders: map[snapshot.Key]bool{}, keptLogs: map[snapshot.Source]bool{}}
 	wanted := map[report.ReleaseRef]bool{}
 	for _, release := range releases {
 		wanted[release.ReleaseRef] = true
@@ -52,6 +52,11 @@ func Cut(f *facts.Facts, releases []*facts.Release, findings []report.Finding) *
 		}
 	}
 	p.keepSurroundings()
+	// That there is no release is an answer too, but an archive without any object cannot be loaded.
+	if len(p.kept) == 0 && len(f.Objects) > 0 {
+		first := slices.Concat(f.OfKind(kube.Namespace), f.Objects[:1])[0].Key
+		p.kept[first], p.bystanders[first] = true, true
+	}
 	return p
 }
 

@@ -11,7 +11,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/helm-triage/helm-triage/analyzer/internal/facts"
 	"github.com/helm-triage/helm-triage/loader/snapshot"
 )
 
@@ -22,13 +21,7 @@ var encode = base64.StdEncoding.EncodeToString
 
 // record returns a revision's Secret or ConfigMap, as Helm would have written it without the secrets.
 func (m *masker) record(revision *snapshot.Revision) map[string]any {
-	record := revision.Record
-	body := map[string]any{"apiVersion": "v1", "kind": record.Kind, "type": record.Type, "metadata": map[string]any{"name": record.Name, "namespace": record.Namespace}}
-	if record.Content != nil {
-		bare := *record
-		bare.Content = document{with(facts.Typed(record).Any, nil, "data")}
-		body = m.object(&bare)
-	}
+	body := m.object(revision.Record, "data")
 	switch stored := m.payload(revision); {
 	case stored == "":
 	case revision.Driver == snapshot.DriverChunked && revision.Payload != snapshot.PayloadRemoved && revision.Payload != snapshot.PayloadUnread:
@@ -41,12 +34,6 @@ func (m *masker) record(revision *snapshot.Revision) map[string]any {
 	}
 	return body
 }
-
-// document is content that is already parsed.
-type document struct{ fields map[string]any }
-
-func (d document) Value() snapshot.Value { return snapshot.Value{Any: d.fields} }
-func (document) Offset([]string) int     { return 0 }
 
 func (m *masker) payload(revision *snapshot.Revision) (stored string) {
 	switch {

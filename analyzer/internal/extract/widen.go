@@ -42,7 +42,7 @@ func (p *Piece) Widen(agrees func(*snapshot.Snapshot) bool) {
 
 func (p *Piece) with(groups []*group) *Piece {
 	wider := *p
-	wider.kept, wider.keptLogs, wider.bystanders = maps.Clone(p.kept), maps.Clone(p.keptLogs), map[snapshot.Key]bool{}
+	wider.kept, wider.keptLogs, wider.bystanders = maps.Clone(p.kept), maps.Clone(p.keptLogs), maps.Clone(p.bystanders)
 	for _, g := range groups {
 		for _, key := range g.keys {
 			wider.kept[key], wider.bystanders[key] = true, true

@@ -239,7 +239,7 @@ func (r *Redactor) maskAt(value any, where place, with masks) any {
 		return value
 	case where.isSecret() && (where >= sealed || !isPlaceholder(text)), where == ordinary && looksGenerated(text):
 		return with.whole(text, where)
-	case !isText:
+	case !isText || r.isName(text):
 		return value
 	case where == naming && plainName.MatchString(text):
 		return r.maskName(text, with)

@@ -35,6 +35,7 @@ func TestDocuments(t *testing.T) {
 			other: «q8Zr2LmX0vB7nK4w», reason: RouteV2NotReadyYet, cipher: {key: «0a1b2c3d4e»}, credentialsFile: "«[default]\nid = 1»"}`,
 		"a subchart": `{external-secrets: {replicas: 2, logLevel: info, password: «abc»}, createSecretJob: {user: 65532}}`,
 		"a schema":   `{openAPIV3Schema: {properties: {password: {type: string, description: The password., minLength: 8}}}}`,
+		"Crossplane": `{credentials: {source: InjectedIdentity, inline: «abc»}}`,
 		"a role":     `{rules: [{resources: [secrets, serviceaccounts/token], verbs: [get]}]}`,
 	} {
 		document := parse(t, strings.NewReplacer("«", "", "»", "").Replace(marked))

@@ -24,7 +24,7 @@ var (
 	// aboutEndings end a key that names or describes a secret without holding it.
 	aboutEndings = setOf("name names namespace namespaces ref refs path paths file filename dir enabled type types ttl length mode policy " +
 		"endpoint annotations labels selector seconds timeout duration period interval lifetime expiry expiration count limit size " +
-		"port version class provider format method algorithm encoding prefix job init audience issuer header secretname username hostname")
+		"port version class provider source format method algorithm encoding prefix job init audience issuer header secretname username hostname")
 	// plainKeys are the last two words of keys that only look secret.
 	plainKeys = setOf("topologykey labelkey labelkeys lockkey refkey partitionkey sortkey cachekey primarykey publickey taintkey annotationkey " +
 		"passwordkey tokenkey userkey usernamekey proxypass cgipass tokenurl tokenuri authorizationurl pullsecret pullsecrets tlssecret " +

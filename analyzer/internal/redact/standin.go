@@ -76,7 +76,7 @@ func (s *StandIns) spans(text string) []span {
 		for at < len(text) && (isDigit(text[at]) || text[at]|0x20 >= 'a' && text[at]|0x20 <= 'f') {
 			at++
 		}
-		if at-start >= shortest && !strings.HasSuffix(text[:start], "@sha256:") && !s.redactor.isName(text) {
+		if at-start >= shortest && !strings.HasSuffix(text[:start], "@sha256:") {
 			spans = append(spans, span{start, at})
 		}
 	}

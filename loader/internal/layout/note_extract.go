@@ -47,12 +47,12 @@ func readExtract(file *File, content snapshot.Value, beside map[string]*File, ou
 	}
 }
 
-// bareRevision reads a revision that the first collector described without giving its record.
+// bareRevision reads a revision that the first collector gave without its Secret.
 func bareRevision(file *File, entry snapshot.Value, out *Findings) *snapshot.Revision {
 	revision := &snapshot.Revision{
 		Record: standIn(file, entry.Get("storageNamespace").String(), entry.Get("record").String()), Driver: snapshot.DriverSecret,
 		Name: entry.Get("name").String(), Namespace: entry.Get("namespace").String(), Number: entry.Get("revision").Int(),
-		Status: entry.Get("status").String(), Payload: snapshot.PayloadRemoved, Size: entry.Get("size").Int(), LastDeployed: entry.Get("updated").Time(),
+		Status: entry.Get("status").String(), Payload: snapshot.PayloadRemoved, LastDeployed: entry.Get("updated").Time(),
 	}
 	if values := entry.Get("values"); values.Exists() {
 		text, _ := json.Marshal(values.Any) // it was parsed from YAML
@@ -60,6 +60,9 @@ func bareRevision(file *File, entry snapshot.Value, out *Findings) *snapshot.Rev
 	}
 	if chart := entry.Get("chart").String(); chart != "" {
 		revision.Chart = &snapshot.Chart{Name: chart, Version: entry.Get("chartVersion").String(), AppVersion: entry.Get("appVersion").String()}
+	}
+	if err := out.records.Decode(revision, []byte(entry.Get("payload").String())); err != nil {
+		out.problem(file, err.Error())
 	}
 	return revision
 }
