@@ -44,6 +44,10 @@ Exit 0: no new finding at or above --fail-on. 1: at least one. 2: wrong usage, o
 			return nil
 		},
 		RunE: func(command *cobra.Command, args []string) error {
+			knowledge, err := flags.team.load()
+			if err != nil {
+				return err
+			}
 			// The comparison narrows, since a release may be on one side only.
 			whole := flags
 			whole.options.Release, whole.options.Namespace = "", ""
@@ -57,11 +61,11 @@ Exit 0: no new finding at or above --fail-on. 1: at least one. 2: wrong usage, o
 				return err
 			}
 			answer, fresh, err := inspect.Compare(before, after, flags.options.Release,
-				inspect.Options{ShowSecrets: flags.options.ShowSecrets, Namespace: flags.options.Namespace})
+				inspect.Options{ShowSecrets: flags.options.ShowSecrets, MaskPatterns: knowledge.MaskPatterns(), Namespace: flags.options.Namespace})
 			if err != nil {
 				return err
 			}
-			if err := out.answer(command, args, answer); err != nil {
+			if err := out.answer(command, append(flags.team.paths(), args...), answer); err != nil {
 				return err
 			}
 			return failOn.check(fresh)
@@ -77,9 +81,6 @@ Exit 0: no new finding at or above --fail-on. 1: at least one. 2: wrong usage, o
 // side reads a saved report, or else loads and analyses a snapshot.
 func (a analysis) side(command *cobra.Command, path string) (side inspect.Side, err error) {
 	side.Name = path
-	for _, rule := range analyzer.Rules() {
-		side.Rules = append(side.Rules, rule.ID)
-	}
 	file := os.Stdin
 	if path != "-" {
 		if file, err = os.Open(path); err != nil {
@@ -101,6 +102,10 @@ func (a analysis) side(command *cobra.Command, path string) (side inspect.Side, 
 	}
 	if err != nil {
 		return side, fmt.Errorf("%s: %w", side.Name, err)
+	}
+	// Loading a snapshot added the custom rules; a saved report is known to have run only the built-in ones.
+	for _, rule := range a.options.Knowledge.Rules() {
+		side.Rules = append(side.Rules, rule.ID)
 	}
 	return side, nil
 }

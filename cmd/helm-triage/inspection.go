@@ -18,6 +18,7 @@ import (
 // inspection is the flags of every command that looks into a snapshot without running the rules.
 type inspection struct {
 	input
+	team    team
 	out     output
 	options inspect.Options
 }
@@ -33,6 +34,7 @@ Secrets are masked unless --show-secrets is given.`
 // addFlags defines -o only if there are formats; without any, the result is text.
 func (i *inspection) addFlags(command *cobra.Command, formats ...string) {
 	i.input.addFlags(command)
+	i.team.addFlags(command) // for the patterns to mask; a configuration loads only with the rules that it names
 	i.out.format = "text"
 	i.out.addFlags(command, formats...)
 	flags := command.Flags()
@@ -56,11 +58,16 @@ func offerNoFiles(command *cobra.Command) {
 }
 
 func (i *inspection) run(command *cobra.Command, inputs []string, ask func(*inspect.Inspector, *snapshot.Snapshot) (*inspect.Answer, error)) error {
+	knowledge, err := i.team.load()
+	if err != nil {
+		return err
+	}
 	loaded, err := i.load(command, inputs)
 	if err != nil {
 		return err
 	}
 	options := i.options
+	options.MaskPatterns = knowledge.MaskPatterns()
 	if options.Driver == anyDriver {
 		options.Driver = ""
 	}
@@ -68,7 +75,7 @@ func (i *inspection) run(command *cobra.Command, inputs []string, ask func(*insp
 	if err != nil {
 		return err
 	}
-	return i.out.answer(command, inputs, answer)
+	return i.out.answer(command, append(i.team.paths(), inputs...), answer)
 }
 
 // aboutRelease completes a command whose arguments are RELEASE INPUT...
