@@ -1,4 +1,4 @@
-.PHONY: build demo test lint docs
+.PHONY: build demo test lint e2e browser fuzz bench dist docs
 
 build:
 	CGO_ENABLED=0 go build -trimpath -o bin/helm-triage ./cmd/helm-triage
@@ -12,6 +12,30 @@ test:
 lint:
 	go vet -tags e2e,browser ./...
 	golangci-lint run
+
+# Needs a control plane's programs and Helm; docs/lab.md lists them.
+e2e:
+	go test -tags e2e -count=1 -timeout 30m ./fixtures/e2e/...
+
+# Needs chromium on PATH.
+browser:
+	go test -tags browser -count=1 ./analyzer/report/...
+
+FUZZ = go test -run '^$$' -fuzztime $(or $(FUZZTIME),30s) -fuzzminimizetime 50x -fuzz
+fuzz:
+	$(FUZZ) FuzzYAML ./loader/internal/syntax
+	$(FUZZ) FuzzJSON ./loader/internal/syntax
+	$(FUZZ) FuzzScan ./loader/internal/scan
+	$(FUZZ) FuzzHelm3 ./loader/internal/record
+	$(FUZZ) FuzzHelm2 ./loader/internal/record
+	$(FUZZ) FuzzLoad ./loader
+
+# SHAPES="yaml json" picks some; docs/performance.md lists them.
+bench: build
+	go run ./fixtures/bench bin/helm-triage $(SHAPES)
+
+dist:
+	go run ./cmd/internal/dist
 
 docs:
 	go run ./cmd/helm-triage rules -o markdown > docs/rules.md
