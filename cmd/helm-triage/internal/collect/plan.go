@@ -89,7 +89,7 @@ func Lacking(input *snapshot.Snapshot, result *report.Report) (plan Plan, needed
 	case len(plan.kinds) == 0:
 		plan.why = "The input lacks only the server's version."
 	default:
-		plan.why = "The input lacks some kinds. These are they, and those that the rules would ask for next."
+		plan.why = "The input lacks some kinds. This takes them, and what the rules would ask for next."
 	}
 	return plan, true
 }
