@@ -19,12 +19,17 @@ type incident struct {
 
 func (i *incident) findings() []*Finding { return slices.Concat(i.causes, i.symptoms) }
 
-// incidents groups the warnings and errors, blocked releases first.
-func (r *Report) incidents() []*incident {
+func (r *Report) releasesByRef() map[ReleaseRef]*Release {
 	releases := map[ReleaseRef]*Release{}
 	for i := range r.Releases {
 		releases[r.Releases[i].ReleaseRef] = &r.Releases[i]
 	}
+	return releases
+}
+
+// incidents groups the warnings and errors, blocked releases first.
+func (r *Report) incidents() []*incident {
+	releases := r.releasesByRef()
 	var all []*incident
 	for _, connected := range r.connectedFindings() {
 		all = append(all, newIncident(connected, releases))
@@ -42,10 +47,12 @@ func (r *Report) incidents() []*incident {
 	for _, i := range all {
 		group := i.causes[0].Group
 		if first := byGroup[group]; first != nil && len(i.causes) == 1 {
-			first.alike = append(first.alike, i)
+			if first.alike = append(first.alike, i); i.severity == Error {
+				first.severity = Error
+			}
 			continue
 		}
-		if incidents = append(incidents, i); group != "" {
+		if incidents = append(incidents, i); group != "" && len(i.causes) == 1 {
 			byGroup[group] = i
 		}
 	}
@@ -153,8 +160,19 @@ func (i *incident) evidence() []Evidence {
 	return gather(i, func(f *Finding) []Evidence { return f.Evidence }, func(e Evidence) Evidence { return e })
 }
 
-func (i *incident) fixes() []Fix {
-	return gather(i, func(f *Finding) []Fix { return f.Fix }, func(fix Fix) string { return cmp.Or(fix.Command, fix.Description) })
+// fixes has each step once. If any finding calls a step destructive, its words are the ones kept.
+func (i *incident) fixes() (steps []Fix) {
+	for _, fix := range gather(i, func(f *Finding) []Fix { return f.Fix }, func(fix Fix) Fix { return fix }) {
+		switch at := slices.IndexFunc(steps, func(step Fix) bool {
+			return cmp.Or(step.Command, step.Description) == cmp.Or(fix.Command, fix.Description)
+		}); {
+		case at < 0:
+			steps = append(steps, fix)
+		case fix.Destructive && !steps[at].Destructive:
+			steps[at] = fix
+		}
+	}
+	return steps
 }
 
 func (i *incident) avoid() []string {
@@ -177,10 +195,26 @@ func (i *incident) subject() string {
 	return "cluster"
 }
 
-// alikeNames lists the other releases with the same root cause.
-func (i *incident) alikeNames() (names []string) {
-	for _, other := range i.alike {
-		names = append(names, other.subject())
+// releases lists each release that has a finding in the story or in those alike.
+func (i *incident) releases() (refs []ReleaseRef) {
+	seen := map[ReleaseRef]bool{}
+	for _, story := range append([]*incident{i}, i.alike...) {
+		for _, finding := range story.findings() {
+			if ref := finding.Release; ref != nil && !seen[*ref] {
+				seen[*ref], refs = true, append(refs, *ref)
+			}
+		}
+	}
+	return refs
+}
+
+// others names the releases that share the cause, and that the told findings do not speak of.
+func (i *incident) others() (names []string) {
+	told, _ := i.told()
+	for _, ref := range i.releases() {
+		if !slices.ContainsFunc(told, func(finding *Finding) bool { return finding.Release != nil && *finding.Release == ref }) {
+			names = append(names, ref.String())
+		}
 	}
 	return names
 }

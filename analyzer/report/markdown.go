@@ -3,65 +3,105 @@ package report
 import (
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 
 	"github.com/helm-triage/helm-triage/analyzer/internal/markdown"
-	"github.com/helm-triage/helm-triage/analyzer/internal/shell"
 	"github.com/helm-triage/helm-triage/analyzer/internal/words"
 )
 
 const (
 	// commentLimit is GitHub's, in characters. Counting bytes errs on the safe side.
-	commentLimit    = 65_536
-	maxMarkdownRows = 50
+	commentLimit = 65_536
+	// The table and the footer leave most of a comment to the stories.
+	tableLimit, footerLimit = commentLimit / 8, commentLimit / 4
+	// noticeLimit is kept free to say what was left out.
+	noticeLimit = 2000
+
+	maxMarkdownRows, maxMarkdownEvidence = 50, 20
+	// The longest cell and sentence, in bytes. Commands are never cut.
+	maxCell, maxSentence = 120, 1500
 	// openStories are shown at once; later ones are folded.
 	openStories = 3
 )
 
-func writeMarkdown(w io.Writer, r *Report, _ Style) error {
-	incidents, folder := r.incidents(), r.sharedFolder()
-	var out strings.Builder
-	fmt.Fprintf(&out, "## %s\n\n%s\n", markdown.Text(r.headline()), markdown.Text(strings.Join(append(r.caveats(), r.asOf()), " ")))
+type markdownWriter struct {
+	*Report
+	folder folder
+	// omitted is what did not fit, and shortened whether a text was cut.
+	omitted   []string
+	shortened bool
+}
 
-	// Each part goes in whole or not at all, with room kept to say so.
-	const roomForNotice = 2000
-	room := commentLimit - roomForNotice - out.Len()
-	var omitted []string
-	fit := func(part, what string) string {
-		if len(part) > room {
-			omitted = append(omitted, what)
-			return ""
-		}
-		room -= len(part)
-		return part
+func writeMarkdown(w io.Writer, r *Report, _ Style) error {
+	m, incidents := &markdownWriter{Report: r, folder: r.sharedFolder()}, r.incidents()
+	var out strings.Builder
+	fmt.Fprintf(&out, "## %s\n\n", m.text(r.headline()))
+	var sentences []string
+	for _, sentence := range append(r.caveats(), r.asOf()) {
+		sentences = append(sentences, m.text(sentence))
 	}
-	footer := fit(markdownFooter(r, folder), "what was not checked")
-	out.WriteString(fit(markdownOverview(r, incidents), "the table"))
-	var untold []*incident
+	out.WriteString(strings.Join(sentences, " ") + "\n" + m.table(incidents))
+	footer := m.footer()
+
+	// A story goes in whole or without any of its steps: half a fix can do harm.
+	told, withoutFix := 0, 0
 	for at, i := range incidents {
-		if story := markdownStory(i, folder, at >= openStories); len(story) <= room {
-			out.WriteString(fit(story, ""))
+		room := commentLimit - noticeLimit - len(footer) - out.Len()
+		story := m.story(i)
+		if remedy := m.remedy(i, at >= openStories); len(story)+len(remedy) <= room {
+			story += remedy
+		} else if story += fixTooLong; len(remedy) > commentLimit/4 && len(story) <= room {
+			withoutFix++
 		} else {
-			untold = append(untold, i)
+			break
 		}
+		out.WriteString(story)
+		told++
 	}
-	if len(untold) > 0 {
-		omitted = append(omitted, fmt.Sprintf("%d of %d incidents", len(untold), len(incidents)))
+	if withoutFix > 0 {
+		m.omitted = append(m.omitted, "the fix and evidence of "+words.Count(withoutFix, "incident"))
 	}
-	if len(omitted) > 0 {
-		fmt.Fprintf(&out, "\n**Left out to fit a comment:** %s. `-o html` and `-o json` have everything.\n", words.Join(omitted, "and"))
-		if len(untold) > 0 {
-			if command := r.command(shell.Format("--release %s -o markdown", untold[0].subject())); len(command) < roomForNotice/2 {
-				out.WriteString("For one of them:\n\n" + markdown.Block("", "sh", []string{command}))
-			}
-		}
-	}
+	out.WriteString(m.notice(incidents, told))
 	_, err := io.WriteString(w, out.String()+footer)
 	return err
 }
 
-func markdownOverview(r *Report, incidents []*incident) string {
-	header, rows := r.overview(incidents)
+const fixTooLong = "Its fix and evidence are too long for a comment.\n"
+
+// notice says what was left out, if anything was.
+func (m *markdownWriter) notice(incidents []*incident, told int) string {
+	omitted := m.omitted
+	if told < len(incidents) {
+		omitted = append([]string{fmt.Sprintf("%d of %s", len(incidents)-told, words.Count(len(incidents), "incident"))}, omitted...)
+	}
+	if m.shortened {
+		omitted = append(omitted, "the ends of texts marked …")
+	}
+	if len(omitted) == 0 {
+		return ""
+	}
+	notice := fmt.Sprintf("\n**Left out to fit a comment:** %s. `-o html` and `-o json` have everything.\n", words.Join(omitted, "and"))
+	if command := m.narrowed(incidents[told:], " -o markdown"); command != "" {
+		if example := "For one of the incidents:\n\n" + markdown.Block("", "sh", []string{command}); len(notice)+len(example) <= noticeLimit {
+			notice += example
+		}
+	}
+	return notice
+}
+
+func (m *markdownWriter) clip(text string, most int) string {
+	if text = words.Printable(text); len(text) <= most {
+		return text
+	}
+	m.shortened = true
+	return strings.ToValidUTF8(text[:most], "") + "…"
+}
+
+func (m *markdownWriter) text(text string) string { return markdown.Text(m.clip(text, maxSentence)) }
+
+func (m *markdownWriter) table(incidents []*incident) string {
+	header, rows := m.overview(incidents)
 	if len(rows) == 0 {
 		return ""
 	}
@@ -69,18 +109,27 @@ func markdownOverview(r *Report, incidents []*incident) string {
 	for i, title := range header {
 		titles[i] = words.Sentence(strings.ToLower(title))
 	}
-	table := "\n" + markdown.Table(titles, rows[:min(len(rows), maxMarkdownRows)])
-	if len(rows) > maxMarkdownRows {
-		table += fmt.Sprintf("\nAnd %d more.\n", len(rows)-maxMarkdownRows)
+	shown := rows[:min(len(rows), maxMarkdownRows)]
+	for _, row := range shown {
+		for column, cell := range row {
+			row[column] = m.clip(cell, maxCell)
+		}
+	}
+	for len(markdown.Table(titles, shown)) > tableLimit {
+		shown = shown[:len(shown)-1]
+	}
+	table := "\n" + markdown.Table(titles, shown)
+	if len(rows) > len(shown) {
+		table += fmt.Sprintf("\nAnd %d more.\n", len(rows)-len(shown))
 	}
 	return table
 }
 
-func markdownStory(i *incident, folder string, folded bool) string {
+func (m *markdownWriter) story(i *incident) string {
 	var out strings.Builder
-	fmt.Fprintf(&out, "\n### %s: %s: %s\n\n", words.Sentence(string(i.severity)), markdown.Text(i.subject()), markdown.Text(i.causes[0].Brief))
-	if state := i.state(); state != "" {
-		out.WriteString(state + "\n\n")
+	fmt.Fprintf(&out, "\n### %s: %s: %s\n\n", words.Sentence(string(i.severity)), m.text(i.subject()), m.text(i.causes[0].Brief))
+	if state := i.state(); len(state) > 0 {
+		out.WriteString(strings.Join(state, " ") + "\n\n")
 	}
 	findings, untold := i.told()
 	for at, finding := range findings {
@@ -93,7 +142,7 @@ func markdownStory(i *incident, folder string, folded bool) string {
 		case at > len(i.causes):
 			lead = "- "
 		}
-		fmt.Fprintf(&out, "%s%s (%s)\n", lead, markdown.Text(finding.Summary), markdown.Code(tag(finding)))
+		fmt.Fprintf(&out, "%s%s (%s)\n", lead, m.text(finding.Summary), markdown.Code(m.clip(tag(finding), maxSentence)))
 		if at < len(i.causes) || at == len(findings)-1 {
 			out.WriteString("\n")
 		}
@@ -101,37 +150,28 @@ func markdownStory(i *incident, folder string, folded bool) string {
 	if untold > 0 {
 		fmt.Fprintf(&out, "And %d more.\n\n", untold)
 	}
-	if len(i.alike) > 0 {
-		fmt.Fprintf(&out, "The same cause affects %s.\n\n", markdown.Text(words.Series(i.alikeNames())))
-	}
-	if folded {
-		out.WriteString("<details><summary>Fix and evidence</summary>\n\n")
-	}
-	markdownRemedy(&out, i)
-	out.WriteString("**Evidence**\n\n")
-	for _, e := range i.evidence() {
-		fmt.Fprintf(&out, "- %s: %s\n", markdown.Code(location(strings.TrimPrefix(e.File, folder), e.Line)), markdown.Text(e.Text))
-	}
-	if folded {
-		out.WriteString("\n</details>\n")
+	if others := i.others(); len(others) > 0 {
+		fmt.Fprintf(&out, "The same cause affects %s; `--release` gives the steps for each.\n\n", m.text(words.Series(others)))
 	}
 	return out.String()
 }
 
-func markdownRemedy(out *strings.Builder, i *incident) {
+// remedy is the rest of a story. Its warnings and steps are never shortened.
+func (m *markdownWriter) remedy(i *incident, folded bool) string {
+	var out strings.Builder
 	for _, text := range i.avoid() {
-		fmt.Fprintf(out, "%s\n\n", strings.Replace(markdown.Text(text), "Do not", "**Do not**", 1))
+		fmt.Fprintf(&out, "%s\n\n", doNot.ReplaceAllString(markdown.Text(text), "**$0**"))
 	}
 	fixes := i.fixes()
 	if len(fixes) > 0 {
-		fmt.Fprintf(out, "%s\n\n", strings.TrimSpace("**Fix.** "+variablesUsed(fixes)))
+		fmt.Fprintf(&out, "%s\n\n", strings.TrimSpace("**Fix.** "+variablesUsed(fixes)))
 	}
 	for at, fix := range fixes {
 		number, warning := fmt.Sprintf("%d. ", at+1), ""
 		if fix.Destructive {
 			warning = "**Destructive:** "
 		}
-		fmt.Fprintf(out, "%s%s%s\n", number, warning, markdown.Text(fix.Description))
+		fmt.Fprintf(&out, "%s%s%s\n", number, warning, markdown.Text(fix.Description))
 		if fix.Command != "" {
 			out.WriteString(markdown.Block(strings.Repeat(" ", len(number)), "sh", commandLines(fix.Command)))
 		}
@@ -140,28 +180,57 @@ func markdownRemedy(out *strings.Builder, i *incident) {
 		}
 	}
 	if commands := i.verify(); len(commands) > 0 {
-		out.WriteString("**Verify**\n\n" + markdown.Block("", "sh", commands) + "\n")
+		out.WriteString("**Verify**\n\n" + markdown.Block("", "sh", commandLines(strings.Join(commands, "\n"))) + "\n")
 	}
+	evidence := i.evidence()
+	if len(evidence) > 0 {
+		out.WriteString("**Evidence**\n\n")
+	}
+	for _, e := range evidence[:min(len(evidence), maxMarkdownEvidence)] {
+		fmt.Fprintf(&out, "- %s: %s\n", markdown.Code(m.clip(m.folder.place(e), maxSentence)), m.text(e.Text))
+	}
+	if len(evidence) > maxMarkdownEvidence {
+		fmt.Fprintf(&out, "- and %d more, which `-o html` lists\n", len(evidence)-maxMarkdownEvidence)
+	}
+	if folded {
+		return "<details><summary>Fix and evidence</summary>\n\n" + out.String() + "\n</details>\n"
+	}
+	return out.String()
 }
 
-func markdownFooter(r *Report, folder string) string {
+var doNot = regexp.MustCompile(`^Do not\b`)
+
+// footer gives each of its four parts the same room, so that none can crowd out what was not checked.
+func (m *markdownWriter) footer() string {
+	const partLimit = footerLimit / 4
 	var out strings.Builder
 	list := func(title string, items []string) {
 		if len(items) > 0 {
 			fmt.Fprintf(&out, "\n### %s\n\n", title)
 		}
-		for _, item := range items {
-			fmt.Fprintf(&out, "- %s\n", markdown.Text(item))
+		end := out.Len() + partLimit
+		for at, item := range items {
+			line := "- " + m.text(item) + "\n"
+			if out.Len()+len(line) > end {
+				fmt.Fprintf(&out, "- and %d more\n", len(items)-at)
+				m.omitted = append(m.omitted, fmt.Sprintf("%s under “%s”", words.Count(len(items)-at, "line"), title))
+				return
+			}
+			out.WriteString(line)
 		}
 	}
-	if closing := r.closing(folder); closing != "" {
-		fmt.Fprintf(&out, "\n%s\n", markdown.Text(closing))
+	for _, line := range m.closing(m.folder) {
+		fmt.Fprintf(&out, "\n%s\n", m.text(line))
 	}
-	list("Worth knowing", r.notes())
-	list("Not checked", r.gapLines())
-	if commands := r.collectCommands(); len(commands) > 0 {
-		out.WriteString("\n" + collectAdvice + "\n\n" + markdown.Block("", "sh", commands))
+	list("Worth knowing", m.notes())
+	list("Not checked", m.gapLines())
+	if commands := m.collectCommands(); len(commands) > 0 {
+		if block := markdown.Block("", "sh", commands); len(block) <= partLimit {
+			out.WriteString("\n" + collectAdvice + "\n\n" + block)
+		} else {
+			m.omitted = append(m.omitted, "the commands that collect what was not checked")
+		}
 	}
-	list("Could not be read", r.problemLines())
+	list("Could not be read", m.problemLines())
 	return out.String()
 }

@@ -17,14 +17,9 @@ import (
 
 // headline is the report's first sentence.
 func (r *Report) headline() string {
-	affected, counts := map[ReleaseRef]bool{}, map[Severity]int{}
+	affected, counts := r.affected(), map[Severity]int{}
 	for _, i := range r.incidents() {
 		counts[i.severity]++
-	}
-	for _, finding := range r.Findings {
-		if finding.Severity != Info && finding.Release != nil {
-			affected[*finding.Release] = true
-		}
 	}
 	var tally []string
 	for _, severity := range []Severity{Error, Warning} {
@@ -41,12 +36,44 @@ func (r *Report) headline() string {
 			words.ByNumber(len(affected), "needs", "need"), strings.Join(tally, ", "))
 	case r.Verdict == Unknown && unknown == total:
 		return "No verdict: the input holds no Helm release records."
+	case r.Verdict == Unknown && unknown == 0:
+		return fmt.Sprintf("No verdict: the input may lack some release records. The %s in it %s no fault.",
+			words.Count(total, "release"), words.ByNumber(total, "shows", "show"))
 	case r.Verdict == Unknown:
 		return fmt.Sprintf("No verdict: the input lacks the records of %d of %d releases. The others show no fault.", unknown, total)
 	case total == 0:
 		return "No Helm release where the input lists them."
+	case len(r.excused()) > 0:
+		return fmt.Sprintf("No fault found in %s, apart from %s.", words.Count(total, "release"), words.Count(len(r.Suppressed), "suppressed finding"))
 	}
 	return fmt.Sprintf("No fault found in %s.", words.Count(total, "release"))
+}
+
+// affected gives the worst severity of each release that has a warning or error.
+func (r *Report) affected() map[ReleaseRef]Severity {
+	worst := map[ReleaseRef]Severity{}
+	for _, finding := range r.Findings {
+		if finding.Severity != Info && finding.Release != nil && finding.Severity.AtLeast(worst[*finding.Release]) {
+			worst[*finding.Release] = finding.Severity
+		}
+	}
+	return worst
+}
+
+// excused holds the releases with a suppressed warning or error, which are not free of faults.
+func (r *Report) excused() map[ReleaseRef]bool {
+	refs := map[ReleaseRef]bool{}
+	for _, entry := range r.Suppressed {
+		if finding := entry.Finding; finding.Severity != Info && finding.Release != nil {
+			refs[*finding.Release] = true
+		}
+	}
+	return refs
+}
+
+// labelsOnly reports whether the collector removed the payload of the newest record.
+func (release Release) labelsOnly() bool {
+	return len(release.History) > 0 && release.History[len(release.History)-1].Payload == "removed"
 }
 
 func (r *Report) unknownReleases() (names []string) {
@@ -86,9 +113,7 @@ func (r *Report) caveats() (caveats []string) {
 	if r.Verdict == Unknown {
 		caveats = append(caveats, "That does not mean that those releases are healthy, or that their objects are orphans.")
 	}
-	if slices.ContainsFunc(r.Releases, func(release Release) bool {
-		return len(release.History) > 0 && release.History[len(release.History)-1].Payload == "removed"
-	}) {
+	if slices.ContainsFunc(r.Releases, Release.labelsOnly) {
 		caveats = append(caveats, "Partial view: "+source+" has release records without their payloads, so statuses are known but not manifests or errors.")
 	}
 	if listed := r.Snapshot.RecordsListedIn; len(listed) > 0 && listed[0] != "*" {
@@ -100,18 +125,20 @@ func (r *Report) caveats() (caveats []string) {
 	return caveats
 }
 
-// state answers "is it down?" and "will the next upgrade work?".
-func (i *incident) state() string {
+// state answers "will the next upgrade work?" and "is it down?", in a sentence each.
+func (i *incident) state() (sentences []string) {
 	if i.release == nil {
-		return ""
+		return nil
 	}
-	text := map[Outlook]string{
+	if text := map[Outlook]string{
 		UpgradeBlocked: "Upgrades are blocked.", UpgradeAtRisk: "The next upgrade is at risk.", UpgradeOK: "Nothing blocks an upgrade.",
-	}[i.release.NextUpgrade]
-	if pods := i.release.Pods; pods != nil {
-		text += fmt.Sprintf(" Pods: %s ready.", pods)
+	}[i.release.NextUpgrade]; text != "" {
+		sentences = append(sentences, text)
 	}
-	return strings.TrimSpace(text)
+	if pods := i.release.Pods; pods != nil {
+		sentences = append(sentences, fmt.Sprintf("Pods: %s ready.", pods))
+	}
+	return sentences
 }
 
 func (p *Pods) String() string {
@@ -130,37 +157,41 @@ func revisionText(release *Release) string {
 
 var incidentColumns = []string{"SEVERITY", "RELEASE", "REV", "PROBLEM", "NEXT UPGRADE", "PODS"}
 
-func (i *incident) row() []string {
-	subject, outlook, pods := i.subject(), "-", "-"
+func (i *incident) row(releases map[ReleaseRef]*Release) []string {
+	subject, revision, outlook, pods := i.subject(), revisionText(i.release), "-", (*Pods)(nil)
 	if i.release != nil {
-		outlook, pods = string(i.release.NextUpgrade), i.release.Pods.String()
+		outlook, pods = string(i.release.NextUpgrade), i.release.Pods
 	}
-	if len(i.alike) > 0 {
-		subject += fmt.Sprintf(" +%d", len(i.alike))
+	if refs := i.releases(); len(i.others()) > 0 {
+		subject, revision, pods = words.Count(len(refs), "release"), "-", nil
+		for _, ref := range refs {
+			if release := releases[ref]; release != nil && release.Pods != nil {
+				pods = cmp.Or(pods, &Pods{})
+				pods.Ready, pods.Wanted = pods.Ready+release.Pods.Ready, pods.Wanted+release.Pods.Wanted
+			}
+		}
 	}
-	return []string{string(i.severity), subject, revisionText(i.release), i.causes[0].Brief, outlook, pods}
+	return []string{string(i.severity), subject, revision, i.causes[0].Brief, outlook, pods.String()}
 }
 
 var releaseColumns = []string{"RELEASE", "REV", "STATUS", "CHART", "MANAGER", "PODS"}
 
-func (release *Release) row() []string {
-	status := release.Status
+func (release *Release) statusText() string {
 	if release.Remote != "" {
-		status = "in another cluster"
+		return "in another cluster"
 	}
-	return []string{release.String(), revisionText(release), status, cmp.Or(release.Chart, "-"), release.Manager, release.Pods.String()}
+	return release.Status
+}
+
+func (release *Release) row() []string {
+	return []string{release.String(), revisionText(release), release.statusText(), cmp.Or(release.Chart, "-"), release.Manager, release.Pods.String()}
 }
 
 // unremarkable names the releases with records and no warning or error.
 func (r *Report) unremarkable() (names []string) {
-	affected := map[ReleaseRef]bool{}
-	for _, finding := range r.Findings {
-		if finding.Severity != Info && finding.Release != nil {
-			affected[*finding.Release] = true
-		}
-	}
+	affected, excused := r.affected(), r.excused()
 	for _, release := range r.Releases {
-		if !affected[release.ReleaseRef] && len(release.History) > 0 && !release.Helm2 {
+		if affected[release.ReleaseRef] == "" && !excused[release.ReleaseRef] && len(release.History) > 0 && !release.Helm2 {
 			names = append(names, release.String())
 		}
 	}
@@ -195,7 +226,11 @@ func (r *Report) notes() (notes []string) {
 }
 
 // gap is what was not checked for one reason.
-type gap struct{ text, collect string }
+type gap struct {
+	text, collect string
+	// releases is empty if all are concerned.
+	rules, releases []string
+}
 
 func (r *Report) gaps() (gaps []gap) {
 	byReason := map[string][]Skipped{}
@@ -214,11 +249,13 @@ func (r *Report) gaps() (gaps []gap) {
 			return slices.Index([]string{"resource-drift", "resource-missing", "orphaned-resources", "release-failed", "release-pending"}, rule)
 		}
 		slices.SortStableFunc(rules, func(a, b string) int { return cmp.Compare(prominence(b), prominence(a)) })
-		scope := ""
-		if !concernsAll {
-			scope = " for " + words.Series(slices.Compact(slices.Sorted(slices.Values(releases))))
+		rules, releases = slices.Compact(rules), slices.Compact(slices.Sorted(slices.Values(releases)))
+		scope := " for " + words.Series(releases)
+		if concernsAll {
+			scope, releases = "", nil
 		}
-		gaps = append(gaps, gap{fmt.Sprintf("%s: %s%s.", words.Sentence(reason), words.Series(rules), scope), byReason[reason][0].Collect})
+		text := fmt.Sprintf("%s: %s%s.", words.Sentence(reason), words.Series(rules), scope)
+		gaps = append(gaps, gap{text, byReason[reason][0].Collect, rules, releases})
 	}
 	return gaps
 }
@@ -248,6 +285,16 @@ func (r *Report) command(rest string) string {
 	return shell.Format("helm-triage %s %s", inputs, shell.Trusted(rest))
 }
 
+// narrowed is the command that tells the first of some stories that a filter can reach, or "".
+func (r *Report) narrowed(incidents []*incident, flags shell.Trusted) string {
+	for _, i := range incidents {
+		if refs := i.releases(); len(refs) > 0 && r.Snapshot.Filter != "release "+refs[0].String() {
+			return r.command(shell.Format("--release %s%s", refs[0].String(), flags))
+		}
+	}
+	return ""
+}
+
 // variablesUsed explains the placeholders in some steps, or returns "".
 func variablesUsed(fixes []Fix) string {
 	var meanings []string
@@ -265,48 +312,23 @@ func variablesUsed(fixes []Fix) string {
 // commandLines breaks a command only where the shell reads on.
 func commandLines(command string) []string {
 	var lines []string
+	command = strings.TrimRight(command, "\n")
 	start, quote := 0, byte(0)
 	for at := 0; at < len(command); at++ {
 		switch c := command[at]; {
+		case c == '\\' && quote != '\'':
+			at++
 		case quote == 0 && (c == '\'' || c == '"'):
 			quote = c
 		case c == quote:
 			quote = 0
 		case quote == 0 && strings.HasPrefix(command[at:], "&& "):
 			lines, start = append(lines, words.Printable(command[start:at+2])), at+3
+		case quote == 0 && c == '\n':
+			lines, start = append(lines, words.Printable(command[start:at])), at+1
 		}
 	}
 	return append(lines, words.Printable(command[start:]))
-}
-
-// sharedFolder is the long start that all evidence's paths have, which is then said once.
-func (r *Report) sharedFolder() string {
-	const worthFolding = 30
-	shared, first := "", true
-	for _, finding := range r.Findings {
-		for _, evidence := range finding.Evidence {
-			if finding.Severity == Info {
-				continue
-			}
-			if first {
-				shared, first = evidence.File[:strings.LastIndexByte(evidence.File, '/')+1], false
-			}
-			for !strings.HasPrefix(evidence.File, shared) {
-				shared = shared[:strings.LastIndexByte(shared[:len(shared)-1], '/')+1]
-			}
-		}
-	}
-	if len(shared) < worthFolding {
-		return ""
-	}
-	return shared
-}
-
-func location(file string, line int) string {
-	if line == 0 {
-		return file
-	}
-	return file + ":" + strconv.Itoa(line)
 }
 
 func tag(finding *Finding) string {
@@ -327,22 +349,22 @@ func (r *Report) overview(incidents []*incident) (header []string, rows [][]stri
 	case 1:
 		return nil, nil
 	}
+	releases := r.releasesByRef()
 	for _, i := range incidents {
-		rows = append(rows, i.row())
+		rows = append(rows, i.row(releases))
 	}
 	return incidentColumns, rows
 }
 
 // closing follows the last story.
-func (r *Report) closing(folder string) string {
-	var sentences []string
+func (r *Report) closing(shared folder) (lines []string) {
 	if names := r.unremarkable(); r.Verdict == Unhealthy && len(names) > 0 {
-		sentences = append(sentences, "No fault found in "+words.Series(names)+".")
+		lines = append(lines, "No fault found in "+words.Series(names)+".")
 	}
-	if folder != "" {
-		sentences = append(sentences, "Paths are under "+folder)
+	if shared != "" {
+		lines = append(lines, shared.legend())
 	}
-	return strings.Join(sentences, " ")
+	return lines
 }
 
 func (r *Report) gapLines() (lines []string) {
@@ -362,4 +384,9 @@ func (r *Report) problemLines() (lines []string) {
 		lines = append(lines, fmt.Sprintf("and %d more, which -o json lists", len(r.Problems)-maxProblems))
 	}
 	return lines
+}
+
+// text reads as "Deployment shop/api".
+func (o Object) text() string {
+	return o.Kind + " " + strings.TrimPrefix(o.Namespace+"/"+o.Name, "/")
 }

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/helm-triage/helm-triage/analyzer/internal/page"
-	"github.com/helm-triage/helm-triage/analyzer/internal/shell"
 	"github.com/helm-triage/helm-triage/analyzer/internal/words"
 )
 
@@ -29,7 +28,7 @@ func plain(text string) page.Run { return page.Run{Text: text} }
 
 type textWriter struct {
 	*page.Page
-	folder string
+	folder folder
 }
 
 func writeText(w io.Writer, r *Report, style Style) error {
@@ -47,8 +46,13 @@ func writeText(w io.Writer, r *Report, style Style) error {
 	}
 	if rest := incidents[min(len(incidents), maxStories):]; len(rest) > 0 {
 		t.Line()
-		t.Paragraph(nil, 0, plain(fmt.Sprintf("%d more are not told here; -o json has all. To read one:", len(rest))))
-		t.commands(r.command(shell.Format("--release %s", rest[0].subject())))
+		notice := fmt.Sprintf("%d more %s not told here; -o html and -o json have all.", len(rest), words.ByNumber(len(rest), "is", "are"))
+		if command := r.narrowed(rest, ""); command != "" {
+			t.Paragraph(nil, 0, plain(notice+" To read one:"))
+			t.commands(command)
+		} else {
+			t.Paragraph(nil, 0, plain(notice))
+		}
 	}
 	t.footer(r)
 	_, err := t.WriteTo(w)
@@ -76,8 +80,14 @@ func label(name *string) []page.Run {
 
 func (t textWriter) story(i *incident) {
 	t.Line()
-	t.Paragraph(nil, 0, page.Run{Ink: inkOf(string(i.severity)), Text: strings.ToUpper(string(i.severity))},
-		page.Run{Ink: page.Bold, Text: i.subject() + ": " + i.causes[0].Brief + "."}, plain(i.state()))
+	title := []page.Run{
+		{Ink: inkOf(string(i.severity)), Text: strings.ToUpper(string(i.severity))},
+		{Ink: page.Bold, Text: i.subject() + ": " + i.causes[0].Brief + "."},
+	}
+	for _, sentence := range i.state() {
+		title = append(title, plain(page.Unbroken(sentence)))
+	}
+	t.Paragraph(nil, 0, title...)
 	findings, untold := i.told()
 	section := "Cause"
 	if len(i.symptoms) == 0 {
@@ -92,8 +102,8 @@ func (t textWriter) story(i *incident) {
 	if untold > 0 {
 		t.Paragraph(nil, labelWidth, plain(fmt.Sprintf("And %d more.", untold)))
 	}
-	if len(i.alike) > 0 {
-		t.Paragraph(label(new("Also")), labelWidth, plain("The same cause affects "+words.Series(i.alikeNames())+"; --release gives the steps for each."))
+	if others := i.others(); len(others) > 0 {
+		t.Paragraph(label(new("Also")), labelWidth, plain("The same cause affects "+words.Series(others)+"; --release gives the steps for each."))
 	}
 	t.evidence(i.evidence())
 	t.fixes(i.fixes())
@@ -108,9 +118,9 @@ func (t textWriter) story(i *incident) {
 }
 
 func (t textWriter) evidence(all []Evidence) {
-	const widest = 24
-	section, column := "Evidence", 0
-	place := func(e Evidence) string { return location(strings.TrimPrefix(e.File, t.folder), e.Line) }
+	// A place goes beside its text if that leaves the text the larger half.
+	widest := (t.Columns()-labelWidth)/2 - 4
+	section, column, place := "Evidence", 0, t.folder.place
 	for _, e := range all {
 		if width := page.Width(place(e)); width <= widest {
 			column = max(column, width)
@@ -165,9 +175,11 @@ func (t textWriter) footer(r *Report) {
 			t.Paragraph([]page.Run{plain("  - ")}, 4, plain(item))
 		}
 	}
-	if closing := r.closing(t.folder); closing != "" {
-		t.Line()
-		t.Paragraph(nil, 0, plain(closing))
+	for at, line := range r.closing(t.folder) {
+		if at == 0 {
+			t.Line()
+		}
+		t.Paragraph(nil, 0, plain(line))
 	}
 	list("Worth knowing", r.notes())
 	list("Not checked", r.gapLines())

@@ -21,6 +21,8 @@ var formats = []struct {
 	{"text", writeText},
 	{"markdown", writeMarkdown},
 	{"json", writeJSON},
+	{"html", writeHTML},
+	{"sarif", writeSARIF},
 }
 
 // Formats returns the names that Write takes.

@@ -10,16 +10,20 @@ import (
 
 var (
 	// An underscore inside a word and a lone ampersand mean nothing, and escaping them would spoil the raw text.
-	special = regexp.MustCompile("[\\\\`*\\[\\]<>|~$]|\\b_|_\\b|&#|&\\w+;|^[#+-]")
-	mention = regexp.MustCompile(`(^|\W)([@#])(\w)`)
+	special = regexp.MustCompile("[\\\\`*\\[\\]<>|~$]|\\b_+|_+\\b|&#|&\\w+;|^[#+-]|#$")
+	listed  = regexp.MustCompile(`^(\d+)([.)]( |$))`)
+	mention = regexp.MustCompile(`(\B[@#])(\w)|(#)(\d)`)
 	ticks   = regexp.MustCompile("`+")
 )
 
 // Text escapes a line of text, also for a table's cell.
 func Text(text string) string {
 	// A word joiner keeps "@name" from notifying someone, and "#1" from linking an issue.
-	text = mention.ReplaceAllString(words.Printable(text), "$1$2\u2060$3")
-	return special.ReplaceAllString(text, `\$0`)
+	text = mention.ReplaceAllString(strings.TrimSpace(words.Printable(text)), "$1$3\u2060$2$4")
+	text = special.ReplaceAllStringFunc(text, func(marks string) string {
+		return `\` + marks[:1] + strings.ReplaceAll(marks[1:], "_", `\_`)
+	})
+	return listed.ReplaceAllString(text, `$1\$2`)
 }
 
 func fence(text string, least int) string {

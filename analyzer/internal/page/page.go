@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"cmp"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -52,6 +53,9 @@ func New(width int, colour bool) *Page {
 
 // WriteTo implements io.WriterTo.
 func (p *Page) WriteTo(w io.Writer) (int64, error) { return p.text.WriteTo(w) }
+
+// Columns is the width that paragraphs and tables keep within.
+func (p *Page) Columns() int { return p.width }
 
 // Width is how many columns a text takes.
 func Width(text string) int { return twwidth.Width(words.Printable(text)) }
@@ -112,18 +116,27 @@ func (p *Page) Paragraph(lead []Run, indent int, runs ...Run) {
 // Unbroken keeps a few words on one line of a Paragraph.
 func Unbroken(text string) string { return strings.ReplaceAll(text, " ", "\u00a0") }
 
-// Table writes columns without rules. Where they are too wide, the widest cells are cut. inkOf may be nil.
+// endPadding is what tablewriter puts inside the ink of a last cell.
+var endPadding = regexp.MustCompile(` +(\x1b\[[0-9;]*m)$`)
+
+// Table writes columns without rules. Where they are too wide, the widest cells are cut, and then the
+// last columns go. inkOf may be nil.
 func (p *Page) Table(indent int, header []string, rows [][]string, inkOf func(cell string) Ink) {
 	const gap, narrowest = 2, 12
 	widths, total := make([]int, len(header)), indent-gap
 	for column := range header {
-		for _, row := range append(rows, header) {
+		widths[column] = Width(header[column])
+		for _, row := range rows {
 			widths[column] = max(widths[column], Width(row[column]))
 		}
 		total += widths[column] + gap
 	}
 	for ; total > p.width && slices.Max(widths) > narrowest; total-- {
 		widths[slices.Index(widths, slices.Max(widths))]--
+	}
+	if last := len(header) - 1; total > p.width && last > 0 {
+		p.Table(indent, header[:last], rows, inkOf)
+		return
 	}
 	var text strings.Builder
 	table := tablewriter.NewTable(&text,
@@ -133,8 +146,8 @@ func (p *Page) Table(indent int, header []string, rows [][]string, inkOf func(ce
 		tablewriter.WithPadding(tw.Padding{Right: strings.Repeat(" ", gap), Overwrite: true}),
 		tablewriter.WithRowAlignment(tw.AlignLeft), tablewriter.WithRowAutoWrap(tw.WrapNone))
 	for i, row := range append([][]string{header}, rows...) {
-		cells := make([]string, len(row))
-		for column, cell := range row {
+		cells := make([]string, len(header))
+		for column, cell := range row[:len(header)] {
 			ink := Faint
 			if i > 0 {
 				if ink = Plain; inkOf != nil {
@@ -150,6 +163,6 @@ func (p *Page) Table(indent int, header []string, rows [][]string, inkOf func(ce
 	}
 	_ = table.Render() // into memory
 	for line := range strings.Lines(text.String()) {
-		p.text.WriteString(strings.Repeat(" ", indent) + strings.TrimRight(line, " \n") + "\n")
+		p.text.WriteString(strings.Repeat(" ", indent) + endPadding.ReplaceAllString(strings.TrimRight(line, " \n"), "$1") + "\n")
 	}
 }
