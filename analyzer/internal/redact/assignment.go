@@ -55,7 +55,8 @@ func isVariableName(before string) bool {
 
 func valueAfter(key, before, rest string) (value span, found bool) {
 	gap := separator.FindString(rest)
-	startsLine := strings.TrimLeft(before[strings.LastIndexByte(before, '\n')+1:], " \t-") == ""
+	outdented := strings.TrimRight(before, " \t-")
+	startsLine := outdented == "" || strings.HasSuffix(outdented, "\n")
 	switch {
 	case gap != "":
 		if isErrorText(key, gap, before, rest[len(gap):], startsLine) {
@@ -81,7 +82,8 @@ func valueAfter(key, before, rest string) (value span, found bool) {
 		line, _, _ = strings.Cut(line, " #")
 		value.end = value.start + len(strings.TrimRight(line, " \t\r"))
 	default:
-		if next := nextParameter.FindStringIndex(line); next != nil {
+		const longestName = 40
+		if next := nextParameter.FindStringIndex(line[:min(len(line), value.end-value.start+longestName)]); next != nil {
 			value.end = min(value.end, value.start+next[0])
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // shape matches secrets that give themselves away. Where its pattern has a group, only that is masked.
@@ -11,10 +12,12 @@ type shape struct {
 	// starts are what a match can begin with. Trying the pattern only there is what makes large Secrets affordable.
 	starts  []string
 	pattern *regexp.Regexp
+	// anywhere is the pattern without its anchor.
+	anywhere func() *regexp.Regexp
 }
 
 func newShape(starts, pattern string) shape {
-	return shape{strings.Fields(starts), regexp.MustCompile(`^(?:` + pattern + `)`)}
+	return shape{strings.Fields(starts), regexp.MustCompile(`^(?:` + pattern + `)`), sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })}
 }
 
 var shapes = []shape{
@@ -25,7 +28,7 @@ var shapes = []shape{
 	newShape("hooks.slack.com discord.com", `(?:hooks\.slack\.com/(?:services|workflows)|discord\.com/api/webhooks)/([\w/-]+)`),
 	newShape("--user -u", `(?:--user|-u)[ =]["']?[\w.@-]+:([^\s"'$\d][^\s"']*)`),
 	newShape("<", `(?i)<(?:\w*password|\w*secret|\w*token|passphrase|apikey)>([^<\s$][^<\n]*)</`),
-	newShape("requirepass masterauth", `\w+ +["']?([^\s"'$][^\s"']*)`),
+	newShape("requirepass masterauth", `(?:requirepass|masterauth) +["']?([^\s"'$][^\s"']*)`),
 	newShape("PASSWORD password BY by", `(?:PASSWORD|password|BY|by) '([^'\s$][^'\n]*)'(?:;| [A-Z]{2})`),
 	newShape("$2 $apr1 $argon2 $6$ $5$", `\$(?:2[abxy]|apr1|argon2i?d?|[56])\$[\w./$=,+]{20,}`),
 	newShape("eyJ AKIA ASIA ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- xox sk_ rk_ sk- AIza hvs. sha256~ AGE-SECRET-KEY-",
@@ -33,15 +36,23 @@ var shapes = []shape{
 			`[sr]k_(?:live|test)_\w{10,}|sk-(?:proj|ant)-[\w-]{20,}|AIza[\w-]{35}|hvs\.[\w-]{20,}|sha256~[\w-]{40,}|AGE-SECRET-KEY-\w{20,}`),
 	// The API server quotes whole Secrets back in some errors, as JSON or as a Go map.
 	newShape(`"data "stringData`, `"(?:data|stringData)\\*":\s*\{([^}]+)`),
-	newShape("data:map[ stringData:map[", `\w+:map\[([^\]]+)`),
+	newShape("data:map[ stringData:map[", `(?:data|stringData):map\[([^\]]+)`),
 }
 
-// longestMatch bounds the text that a pattern sees, so that a hostile value cannot make masking quadratic.
-const longestMatch = 16 << 10
+// These keep a hostile value from making masking quadratic.
+const (
+	// longestMatch bounds the text that a pattern sees at one place.
+	longestMatch = 16 << 10
+	// mostTries is the number of places past which one pass over the whole text is the cheaper.
+	mostTries = 500
+)
 
 func (s shape) spans(text string, spans []span) []span {
 	for _, start := range s.starts {
-		for at := 0; ; {
+		for at, tries := 0, 0; ; tries++ {
+			if tries == mostTries {
+				return append(spans, matchedSpans(s.anywhere(), text)...)
+			}
 			found := strings.Index(text[at:], start)
 			if found < 0 {
 				break

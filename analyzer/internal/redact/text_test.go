@@ -78,6 +78,13 @@ func TestShapesAreMaskedAndNoMore(t *testing.T) {
 	}
 }
 
+func TestShapeIsFoundAfterManyFalseStarts(t *testing.T) {
+	noise := strings.Repeat("https://example.com/?a=b <br> ", 2*mostTries)
+	if got := New(nil, nil).Text(noise + "pg://a:hunter22@db"); got != noise+"pg://a:[masked]@db" {
+		t.Error(strings.TrimPrefix(got, noise))
+	}
+}
+
 func TestErrorsStayReadable(t *testing.T) {
 	for _, text := range []string{
 		`secrets is forbidden: User "system:serviceaccount:vault-secrets:helm" cannot list resource "secrets" in API group "" in the namespace "a"`,
