@@ -10,10 +10,12 @@ var (
 	separator = regexp.MustCompile(`^\\*["']?[ \t]*(?:=>|[:=])[ \t]*`)
 	// variableValue follows the name of a container's variable, in YAML, JSON or a Go struct.
 	variableValue = regexp.MustCompile(`^\\*["']?,?\s*\\*["']?[vV]alue\\*["']?: ?`)
-	assignedValue = regexp.MustCompile(`^(?:\\+"(.*?)\\+"|"((?:[^"\\\n]|\\.)*)"|'([^'\n]*)'|([^\s"'\\{\[|>=-][^\s"'\\]*))`)
-	nextParameter = regexp.MustCompile(`[&,][\w.-]+=|;\w+=|;[A-Z][\w ]+=|[,;](?:\s|$)`)
-	scheme        = regexp.MustCompile(`^(?i:bearer|basic|token|apikey) `)
-	portOrTag     = regexp.MustCompile(`^(?:v?\d[\d.]*|latest)\b`)
+	// assignedValue matches a quoted value, or the first character of a bare one.
+	assignedValue = regexp.MustCompile(`^(?:\\+"(.*?)\\+"|"((?:[^"\\\n]|\\.)*)"|'([^'\n]*)'|([^\s"'\\{\[|>=-]))`)
+	// bareEnd is a space, a quote, or the next parameter of a query or a connection string.
+	bareEnd   = regexp.MustCompile(`[\s"'\\]|$|[&,][\w.-]+=|;\w+=|;[A-Z][\w ]+=|[,;](?:\s|$)`)
+	scheme    = regexp.MustCompile(`^(?i:bearer|basic|token|apikey) `)
+	portOrTag = regexp.MustCompile(`^(?:v?\d[\d.]*|latest)\b`)
 	// prose is what follows "failed to get secret: " in an error, as opposed to a value.
 	prose = regexp.MustCompile(`^(?:[A-Za-z]+(?:[:,]| [A-Za-z"'(]|\.?$)|\d{3} [A-Z])`)
 	// objectName is what follows it when the error is about a Secret.
@@ -82,10 +84,7 @@ func valueAfter(key, before, rest string) (value span, found bool) {
 		line, _, _ = strings.Cut(line, " #")
 		value.end = value.start + len(strings.TrimRight(line, " \t\r"))
 	default:
-		const longestName = 40
-		if next := nextParameter.FindStringIndex(line[:min(len(line), value.end-value.start+longestName)]); next != nil {
-			value.end = min(value.end, value.start+next[0])
-		}
+		value.end += bareEnd.FindStringIndex(rest[value.end:])[0]
 	}
 	return value, value.end > value.start
 }

@@ -162,7 +162,7 @@ func (r *Redactor) learnScalar(text, key string, where place) {
 			r.Learn(password)
 		}
 	case len(text) <= longestSearched && strings.ContainsAny(text, "@=\n") && !isPEM(strings.TrimSpace(text)):
-		r.learnInside(text)
+		r.learnInside(text, deepest)
 	}
 }
 

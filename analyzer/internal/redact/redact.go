@@ -26,6 +26,8 @@ const (
 	longestEncoded = 256
 	// longestSearched is the length past which a file in a Secret is not searched for passwords of its own.
 	longestSearched = 256 << 10
+	// deepest reaches the password in a URL in a file.
+	deepest = 2
 )
 
 // Redactor masks secrets. Teach it first; after that it is safe for concurrent use. The nil Redactor
@@ -77,7 +79,10 @@ var (
 func isPlaceholder(text string) bool { return len(text) < 200 && placeholder.MatchString(text) }
 
 // Learn adds a secret, with the encodings in which it travels.
-func (r *Redactor) Learn(secret string) {
+func (r *Redactor) Learn(secret string) { r.learn(secret, deepest) }
+
+// learn also learns the secrets within this one, down to some depth.
+func (r *Redactor) learn(secret string, depth int) {
 	trimmed := strings.TrimSpace(secret)
 	if r == nil || len(trimmed) < shortestSecret || commonWords[trimmed] || r.isName(trimmed) || !r.known.isNew(secret) || isPlaceholder(trimmed) {
 		return
@@ -98,7 +103,7 @@ func (r *Redactor) Learn(secret string) {
 			r.known.add(form, false)
 		}
 		// A secret that is a whole file or URL has its passwords quoted by themselves.
-		r.learnInside(trimmed)
+		r.learnInside(trimmed, depth)
 	}
 }
 
@@ -121,13 +126,16 @@ func (r *Redactor) learnEncodings(secret, trimmed string) {
 	}
 }
 
-func (r *Redactor) learnInside(text string) {
+func (r *Redactor) learnInside(text string, depth int) {
+	if depth == 0 {
+		return
+	}
 	for _, s := range shapedSpans(text) {
 		// A word that follows "token:" in some file is too little to go on for masking it in every text.
-		if inner := text[s.start:s.end]; len(inner) < len(text) && !(len(inner) < shortestStrong && word.MatchString(inner)) {
-			r.Learn(inner)
+		if inner := text[s.start:s.end]; len(inner) < len(text) && (len(inner) >= shortestStrong || !word.MatchString(inner)) {
+			r.learn(inner, depth-1)
 			if decoded, err := url.PathUnescape(inner); err == nil && len(decoded) < len(inner) {
-				r.Learn(decoded)
+				r.learn(decoded, depth-1)
 			}
 		}
 	}
