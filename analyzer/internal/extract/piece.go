@@ -123,7 +123,7 @@ func (p *Piece) keepRelease(release *facts.Release) {
 func (p *Piece) keepRights(account rbac.Account, namespace string) {
 	if account != (rbac.Account{}) {
 		for _, binding := range p.RBAC.Bindings(account, namespace) {
-			p.keep(binding.Object.Key)
+			p.keep(binding.Key)
 			p.keep(binding.Role)
 			for _, rule := range p.RBAC.Rules(binding.Role) {
 				p.keep(rule.Role.Key) // an aggregated role has the rules of others

@@ -60,6 +60,8 @@ func placeOf(fields map[string]any, key string, outer place) place {
 	// A key such as credentialsFile may have the file itself.
 	case strings.Contains(strings.TrimSpace(text), "\n") && (outer == secret || name.hasStem && name.isAbout):
 		return secret
+	case key == "key" && outer != secret && !picksAnEntry(fields):
+		return ordinary // it may yet be a cipher's, which is masked if it is known
 	case outer == labels && !isMap && !name.isSecret():
 		return naming
 	case isMap && outer != secret && labelKeys[key]:
@@ -95,7 +97,12 @@ func isKeyMaterial(fields map[string]any, text string) bool {
 	if looksGenerated(text) || strings.Contains(text, "\n") {
 		return true
 	}
-	return !keyOfAMap.MatchString(text) && !slices.ContainsFunc([]string{"name", "operator", "effect", "path", "value", "values", "property"},
+	return !keyOfAMap.MatchString(text) && !picksAnEntry(fields)
+}
+
+// picksAnEntry reports whether `key` has the siblings that it has in a reference, a selector or a toleration.
+func picksAnEntry(fields map[string]any) bool {
+	return slices.ContainsFunc([]string{"name", "operator", "effect", "path", "value", "values", "property"},
 		func(sibling string) bool { return fields[sibling] != nil })
 }
 

@@ -83,8 +83,8 @@ spec: {secretKey: DB_PASSWORD, env: [{name: API_TOKEN, value: In-env-1}]}
 func TestWeakPasswordLeavesNamesAlone(t *testing.T) {
 	r := New(nil, nil)
 	r.Learn("update")
-	document := parse(t, `{name: update, verbs: [update], labels: {app: update}, note: update}`)
-	if diff := cmp.Diff(parse(t, `{name: update, verbs: [update], labels: {app: update}, note: "[masked]"}`), r.Document(document)); diff != "" {
+	document := parse(t, `{name: update, verbs: [update], labels: {app: update}, note: update, cipher: {key: update}}`)
+	if diff := cmp.Diff(parse(t, `{name: update, verbs: [update], labels: {app: update}, note: "[masked]", cipher: {key: "[masked]"}}`), r.Document(document)); diff != "" {
 		t.Error(diff)
 	}
 }
