@@ -106,7 +106,7 @@ func TestMistakesHaveFileLineAndCause(t *testing.T) {
 		"\nconfigVersion: 2":          "f.yaml:2: this version of helm-triage reads only configVersion 1",
 		head + "a: b: c":              "f.yaml:2: not valid YAML",
 		head + "---\nmask: []":        "f.yaml:2: a second document",
-		head + "ignore:\n- {}":       `f.yaml:2: unknown key "ignore"`,
+		head + "ignore:\n- {}":        `f.yaml:2: unknown key "ignore"`,
 		head + "mask: []\nmask: []":   "f.yaml:3: mask is given twice",
 		head + "mask: a":              "f.yaml:2: mask must be a list",
 		head + "mask:\n- a\n- (":      "f.yaml:4: error parsing regexp",
