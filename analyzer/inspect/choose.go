@@ -82,7 +82,7 @@ func falseFirst(a, b bool) int { return strings.Compare(strconv.FormatBool(a), s
 func (in *Inspector) noRecords(release *facts.Release) error {
 	switch {
 	case release.Remote != "":
-		return fmt.Errorf("%s deploys %s to another cluster, which holds its records", release.Remote, release)
+		return fmt.Errorf("%s deploys %s to another cluster, which holds its records, or its provider config was not collected", release.Remote, release)
 	case release.Records.Missing():
 		return fmt.Errorf("%s has no record among the Secrets of %s; only its objects or its controller name it", release, release.StorageNamespace)
 	}

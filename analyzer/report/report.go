@@ -95,7 +95,8 @@ type ReleaseRef struct {
 	// Driver and Helm2 tell apart histories that share a name. Driver is "" where no record is known.
 	Driver string `json:"driver"`
 	Helm2  bool   `json:"helm2,omitempty"`
-	// Remote names the resource that deploys this release to another cluster, where its records are.
+	// Remote names the resource that deploys this release to another cluster, where its records are, or to
+	// one that the input does not identify.
 	Remote string `json:"remote,omitempty"`
 }
 

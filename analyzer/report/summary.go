@@ -117,7 +117,7 @@ func (r *Report) caveats() (caveats []string) {
 		caveats = append(caveats, "Partial view: "+source+" has release records without their payloads, so statuses are known but not manifests or errors.")
 	}
 	if listed := r.Snapshot.RecordsListedIn; len(listed) > 0 && listed[0] != "*" {
-		caveats = append(caveats, fmt.Sprintf("Releases outside %s %s were not collected.", words.ByNumber(len(listed), "namespace", "namespaces"), words.Series(listed)))
+		caveats = append(caveats, fmt.Sprintf("Releases outside %s %s may not be in the input.", words.ByNumber(len(listed), "namespace", "namespaces"), words.Series(listed)))
 	}
 	if len(r.Problems) > 0 {
 		caveats = append(caveats, fmt.Sprintf("%s of the input could not be read; see the end.", words.Count(len(r.Problems), "part")))
@@ -178,7 +178,7 @@ var releaseColumns = []string{"RELEASE", "REV", "STATUS", "CHART", "MANAGER", "P
 
 func (release *Release) statusText() string {
 	if release.Remote != "" {
-		return "in another cluster"
+		return "not seen from here"
 	}
 	return release.Status
 }

@@ -22,18 +22,12 @@ var errFindings = errors.New("findings at or above --fail-on")
 
 // commands lists the subcommands. To add one, write one file and name it here.
 func commands() []*cobra.Command {
-	all := []*cobra.Command{
-		analyzeCommand("analyze"),
-		rulesCommand(),
-		explainCommand(),
+	return []*cobra.Command{
+		analyzeCommand("analyze"), rulesCommand(), explainCommand(),
+		listCommand(), historyCommand(), statusCommand(), getCommand(), diffCommand(), timelineCommand(), compareCommand(),
+		collectCommand(), extractCommand(), repairCommand(), versionCommand(),
 	}
-	for _, build := range further {
-		all = append(all, build())
-	}
-	return all
 }
-
-var further []func() *cobra.Command
 
 func main() { os.Exit(run(os.Args[1:])) }
 
@@ -42,6 +36,7 @@ func run(args []string) int {
 	root.Short = "Diagnose Helm releases from a snapshot of a cluster"
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.AddCommand(commands()...)
+	introduce(root)
 	root.SetArgs(args)
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, command.CommandPath())
