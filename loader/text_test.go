@@ -134,6 +134,12 @@ func TestABadItemSparesItsNeighbours(t *testing.T) {
 	}
 }
 
+func TestHalfAnObjectIsNeverTakenForAWholeOne(t *testing.T) {
+	s := load(t, files{"a.yaml": item("Service", "shop", "a") + "Any idea why?\n", "b.yaml": item("Service", "shop", "b", "spec:", "<snip>", "  type: ClusterIP")})
+	wantObjects(t, s, "a")
+	wantProblem(t, s, "in/b.yaml:8", "left out")
+}
+
 func TestACutListProvesNothingAndDropsItsLastItem(t *testing.T) {
 	text := list(item("Service", "shop", "a"), item("Service", "shop", "b", "spec:", "  type: ClusterIP"))
 	for _, whole := range []string{text, prettyJSON(text), compactJSON(text)} {
@@ -178,7 +184,7 @@ func TestAManifestDiffInALogIsNoObject(t *testing.T) {
 var awkwardStrings = []string{
 	"", " ", "plain", "yes", "null", "1.0", "0123", "- a", "a: b", "# c", "it's", `"q"`, "{", "[1]", "*x", "&y", "---", "...", "é\u00a0ü", "\ttab",
 	"line\nbreak\n", "\n\nleading", "  indented\nblock", "trailing \n", "---\napiVersion: v1\nkind: List\nitems:\n- a\n", "\x1b[0m", "a\r\nb", "Warning: x\n",
-	strings.Repeat("many words ", 30), strings.Repeat("quoted: words ", 30), strings.Repeat("QUJD", 60), "> quote", "\u00a0first\n\u00a0second\n",
+	strings.Repeat("many words ", 30), strings.Repeat("quoted: words ", 30), strings.Repeat("QUJD", 60), "> quote", "\u2028a\nb", "a\n\u2029b", "\u00a0first\n\u00a0second\n",
 }
 
 func randomValue(random *rand.Rand, depth int) any {

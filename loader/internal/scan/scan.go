@@ -72,14 +72,13 @@ func (s *Scanner) emit(f *fragment, isJSON bool, list *List) {
 	switch {
 	case f.tooLarge:
 		s.handler.Problem(f.line, s.Limits.TooLarge())
-		if list != nil {
-			list.Partial = true
-		}
 	case f.strayLine > 0:
 		s.handler.Problem(f.strayLine, errStrayLine)
-		list.Partial = true
 	case len(f.text) > 0:
 		s.handler.Item(Item{Text: f.text, IsJSON: isJSON, Line: f.line, List: list})
+	}
+	if list != nil && (f.tooLarge || f.strayLine > 0) {
+		list.Partial = true
 	}
 	f.start(0)
 }

@@ -2,6 +2,7 @@ package scan
 
 import (
 	"bytes"
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -173,16 +174,28 @@ func (r *yamlReader) takeAtMargin(line []byte) bool {
 		r.keep(line)
 	case stderrLine.Match(line):
 		r.handler.Text(r.line, line)
+	case bytes.HasPrefix(line, []byte("\u2028")) || bytes.HasPrefix(line, []byte("\u2029")):
+		r.keep(line) // line breaks to YAML, so the indentation comes after them
 	case r.continuesBase64(line):
 		f := r.current()
 		f.text = f.text[:len(f.text)-1]
 		r.keep(line)
 	case r.inItems && !r.isBare && r.header.Kind == "" && !documentEnd.Match(line):
 		r.spoilItem()
+	case r.list == nil && !documentEnd.Match(line) && r.goesOnAfter(line):
+		r.head.strayLine = cmp.Or(r.head.strayLine, r.line)
 	default:
 		return false
 	}
 	return true
+}
+
+var restOfObject = regexp.MustCompile(`^[^\n]*\n( +(- )?[\w./-]+:|(spec|status|data|rules|subjects):)\s`)
+
+// goesOnAfter tells a stray line inside an object from the prose that follows one.
+func (r *yamlReader) goesOnAfter(line []byte) bool {
+	ahead := r.peek(len(line) + sniffBytes)
+	return restOfObject.Match(ahead[:min(len(ahead), len(line)+sniffBytes)])
 }
 
 // spoilItem gives up an item that has a stray line, and spares the rest. A YAML parser would stop
