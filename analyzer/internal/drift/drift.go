@@ -166,7 +166,7 @@ func (c *comparison) value(rendered, live any) {
 		return
 	}
 	if live == nil && !isMap(rendered) {
-		if !isZero(rendered) && isAlwaysStored(c.path) {
+		if !isZero(rendered) && isAlwaysStored(c.path) && !isMisplaced(c.kind, c.path) {
 			c.report(rendered, nil)
 		}
 		return

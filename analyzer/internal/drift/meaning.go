@@ -52,6 +52,45 @@ func isAlwaysStored(path Path) bool {
 	return slices.Contains(storedMaps, path.key(1)) && !path[len(path)-2].IsItem || slices.Contains(storedFields, path.key(0))
 }
 
+const (
+	inPodSpec   = `(^Pod|\.template)\.spec`
+	inContainer = inPodSpec + `\.(containers|initContainers)`
+)
+
+// homes says, for the fields that charts most often indent wrongly, how the path to them ends in a built-in kind.
+var homes = func() map[string]*regexp.Regexp {
+	homes := map[string]*regexp.Regexp{}
+	for pattern, fields := range map[string][]string{
+		`\.metadata`:                             {"labels", "annotations"},
+		inContainer:                              {"env", "envFrom", "args", "volumeMounts"},
+		inContainer + `|\.exec`:                  {"command"},
+		inPodSpec + `|^RuntimeClass\.scheduling`: {"volumes", "initContainers", "tolerations", "nodeSelector"},
+		`(` + inContainer + `|^PersistentVolumeClaim\.spec|volumeClaimTemplates?\.spec)\.resources`: {"limits", "requests"},
+	} {
+		for _, field := range fields {
+			homes[field] = regexp.MustCompile(`(` + pattern + `)$`)
+		}
+	}
+	return homes
+}()
+
+// isMisplaced spots a field that the server ignored, because it stands where the kind has none of that name.
+func isMisplaced(kind snapshot.GroupKind, path Path) bool {
+	parents := kind.Kind
+	for _, step := range path {
+		if home := homes[step.Key]; home != nil {
+			return snapshot.IsBuiltin(kind) && !home.MatchString(parents)
+		}
+		if slices.Contains(storedMaps, step.Key) {
+			return false // its keys are the user's own
+		}
+		if !step.IsItem {
+			parents += "." + step.Key
+		}
+	}
+	return false
+}
+
 // isManagedElsewhere reports whether Helm, the server or an injector always has the last word on a field.
 func isManagedElsewhere(path Path) bool {
 	switch path.key(0) {
@@ -93,6 +132,8 @@ func sameScalar(kind snapshot.GroupKind, path Path, renderedValue, liveValue any
 	}
 	field, isData := path.key(0), path.key(1) == "data" || path.key(1) == "env" || path.key(1) == "labels" || path.key(1) == "annotations"
 	switch {
+	case path.key(1) == "binaryData":
+		return sameBase64(rendered, live)
 	case isData:
 		// Helm trims each document, and with it the line break that ends a block scalar at the very end.
 		return strings.TrimRight(rendered, "\n") == strings.TrimRight(live, "\n") || kind == kube.Secret && sameBase64(rendered, live)
@@ -124,14 +165,25 @@ func sameBase64(a, b string) bool {
 // plainQuantity bounds the exponent, since comparing 1e999999999 takes for ever.
 var plainQuantity = regexp.MustCompile(`^[+-]?[\d.]{1,30}([a-zA-Z]{0,2}|[eE][+-]?\d{1,2})$`)
 
-func sameQuantity(a, b string) bool {
+func quantities(a, b string) (first, second resource.Quantity, ok bool) {
 	if !plainQuantity.MatchString(a) || !plainQuantity.MatchString(b) {
-		return false
+		return first, second, false
 	}
 	first, errA := resource.ParseQuantity(a)
 	second, errB := resource.ParseQuantity(b)
+	return first, second, errA == nil && errB == nil
+}
+
+func sameQuantity(a, b string) bool {
+	first, second, ok := quantities(a, b)
 	// The server rounds up to thousandths.
-	return errA == nil && errB == nil && (first.Cmp(second) == 0 || first.MilliValue() == second.MilliValue() && first.Value() == second.Value())
+	return ok && (first.Cmp(second) == 0 || first.MilliValue() == second.MilliValue() && first.Value() == second.Value())
+}
+
+// IsLess reports whether both texts are quantities, and the first is the smaller.
+func IsLess(a, b string) bool {
+	first, second, ok := quantities(a, b)
+	return ok && first.Cmp(second) < 0
 }
 
 // isSameImage allows what admission policies do: pin the digest, or put a mirror in front.

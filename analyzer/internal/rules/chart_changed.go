@@ -10,7 +10,8 @@ import (
 var chartChanged = &Rule{
 	ID: "chart-changed", Title: "The history switches chart",
 	Explanation: "A revision has another chart than the one before it. Helm allows that without a word, and deletes whatever only the old " +
-		"chart rendered. It is info, since charts do get renamed, unless two resources share the release or the history keeps switching.",
+		"chart rendered. It is info, since charts do get renamed, unless two resources share the release or the history keeps switching. " +
+		"A switch that was undone is not reported.",
 	Remedy: "If the switch was a mistake, roll back to the last revision of the old chart.",
 	Proof:  ProvenEndToEnd, Needs: []Need{NeedPayloads},
 	Run: func(c *Check) {
@@ -23,7 +24,9 @@ var chartChanged = &Rule{
 				before, after, switches = known[i-1], known[i], switches+1
 			}
 		}
-		if switches == 0 || len(release.Current()) == 0 {
+		// There and back is a mistake and its repair.
+		undone := switches == 2 && known[0].Chart.Name == after.Chart.Name && len(rivals(release)) < 2
+		if switches == 0 || undone || len(release.Current()) == 0 {
 			return
 		}
 		f := c.Report(report.Info, "", fmt.Sprintf("chart %s became %s", before.Chart.Name, after.Chart.Name)).causedBy("release-name-collision")
@@ -32,7 +35,6 @@ var chartChanged = &Rule{
 		for _, revision := range []*snapshot.Revision{before, after} {
 			f.About(revision.Record).Cite(revision.Record.Source, "revision %d is of chart %s", revision.Number, revision.Chart.Name)
 		}
-		// Two switches are a mistake and its repair.
 		if len(rivals(release)) > 1 || switches > 2 {
 			f.Severity = report.Warning
 		}

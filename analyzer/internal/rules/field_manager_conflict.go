@@ -20,10 +20,7 @@ var fieldManagerConflict = &Rule{
 	Run: func(c *Check) {
 		release := c.Release
 		failures := filtered(errorsOf(release), func(failure failure) bool { return classify(failure.text) == applyConflict })
-		var owned []change
-		if c.appliesWithoutForce() {
-			owned = filtered(c.changes(), func(change change) bool { return change.owner.Manager != "" && change.owner.Manager != "helm" })
-		}
+		owned := c.contestedChanges()
 		if len(failures)+len(owned) == 0 {
 			return
 		}
@@ -38,13 +35,24 @@ var fieldManagerConflict = &Rule{
 		for _, change := range owned {
 			f.citeChange(change)
 		}
-		if slices.ContainsFunc(owned, func(change change) bool { return change.isMeant }) {
+		switch {
+		case slices.ContainsFunc(owned, change.isGrownClaim):
+			f.Step(keepClaimSize(release), "")
+		case slices.ContainsFunc(owned, func(change change) bool { return change.isMeant }):
 			f.Step("A controller keeps setting that field, so stop rendering it in "+valuesOf(release)+".", "")
-		} else {
+		default:
 			f.Step("If the other value should stay, put it in "+valuesOf(release)+"; the next step overwrites it.", "")
 		}
 		f.upgradeAgain(applyConflict.flags)
 	},
+}
+
+// contestedChanges returns the changes on which a server-side apply would fail.
+func (c *Check) contestedChanges() []change {
+	if !c.appliesWithoutForce() {
+		return nil
+	}
+	return filtered(c.changes(), func(change change) bool { return change.owner.Manager != "" && change.owner.Manager != "helm" })
 }
 
 var (

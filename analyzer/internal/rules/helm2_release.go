@@ -14,7 +14,7 @@ var helm2Release = &Rule{
 	Explanation: "Tiller's records are invisible to Helm 3 and 4. A release that has only those cannot be upgraded, and installing over it " +
 		"fails on ownership: that is a warning. Records left over from a migrated or deleted release are info; they still hold its passwords.",
 	Remedy: "Adopt the objects with `helm upgrade --install --take-ownership` (Helm 3.17 or later), then delete the old records.",
-	Proof:  FromRecording, Needs: []Need{NeedRecords}, AlsoHelm2: true,
+	Proof:  ProvenEndToEnd, Needs: []Need{NeedRecords}, AlsoHelm2: true,
 	Run: func(c *Check) {
 		release := c.Release
 		latest := release.Latest()
@@ -37,7 +37,8 @@ var helm2Release = &Rule{
 		default:
 			f.Severity, f.Brief, f.Outlook = report.Warning, "only Helm 2 knows it", report.UpgradeBlocked
 			f.Say("%s was never migrated from Helm 2. Helm 3 and 4 do not see it, and installing over it fails with \"invalid ownership metadata\".", release)
-			f.Step("Adopt the objects with the same chart and values (Helm 3.17 or later).",
+			f.Step("Adopt the objects with the same chart and values (Helm 3.17 or later). "+
+				"With Helm 4 add --server-side=false, or later upgrades conflict on the fields that Tiller set.",
 				shell.Format(`helm upgrade --install %s "$CHART" -f "$VALUES" --take-ownership -n %s`, release.Name, release.Namespace))
 			f.deleteRecords("Once that works, delete the old records.", release.Revisions...)
 			f.avoid("Do not run Helm 2's helm delete: it deletes the objects.")

@@ -21,7 +21,8 @@ var multipleDeployedRevisions = &Rule{
 		deployed := filtered(release.Revisions, func(revision *snapshot.Revision) bool {
 			return revision.Status == facts.Deployed && revision.Payload != snapshot.PayloadCorrupt
 		})
-		if len(deployed) < 2 || len(release.Current()) == 0 {
+		// A copy of one record is record-mismatch's to report.
+		if len(deployed) < 2 || deployed[0].Number == deployed[len(deployed)-1].Number || len(release.Current()) == 0 {
 			return
 		}
 		f := c.Report(report.Warning, "", fmt.Sprintf("%d revisions are deployed", len(deployed))).causedBy("release-name-collision").verifyByHistory()

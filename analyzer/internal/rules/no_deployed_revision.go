@@ -11,7 +11,7 @@ import (
 var noDeployedRevision = &Rule{
 	ID: "no-deployed-revision", Title: "No revision is deployed",
 	Explanation: "No record has the status deployed, and no operation explains that. After an unfinished uninstall, even `helm upgrade --install` " +
-		"fails with \"has no deployed releases\". Where the newest record is superseded, the deployed one was deleted: `helm list` hides the " +
+		"fails with \"has no deployed releases\". Where the newest record is superseded, the deployed one was deleted: Helm 3's `helm list` hides the " +
 		"release, and the next upgrade compares with the wrong manifest. A first install that failed or is pending is left to those rules.",
 	Remedy: "Finish the uninstall and install again; or upgrade, which writes a deployed revision.",
 	Proof:  ProvenEndToEnd, Needs: []Need{NeedRecords},
@@ -33,7 +33,7 @@ var noDeployedRevision = &Rule{
 		case latest.Status == facts.Superseded:
 			f := c.Report(report.Warning, "", "deployed record is gone").citeStatus(latest).restsOn(release.Records).verifyByHistory()
 			f.Outlook = report.UpgradeAtRisk
-			f.Say("The newest record of %s, revision %d, is superseded: the one that replaced it is gone, so helm list hides the release.", release, latest.Number)
+			f.Say("The newest record of %s, revision %d, is superseded: the one that replaced it is gone, so Helm 3's helm list hides the release.", release, latest.Number)
 			f.avoid("Do not roll back: revision %d is older than what is running.", latest.Number)
 			f.upgradeAgain("")
 		}

@@ -58,6 +58,10 @@ func reportRecordless(c *Check, orphans []*snapshot.Object) {
 	f.Outlook = report.UpgradeBlocked
 	f.Say("%s has no record, yet %s still %s it: %s.", release, words.Count(len(orphans), "object"), words.ByNumber(len(orphans), "names", "name"), names(orphans))
 	f.causedBy("release-not-found", "record-gc-hazard")
+	if len(c.Revisions) == 0 && release.Records == snapshot.LikelyAbsent && release.Manager() == nil {
+		f.Step("The input has no record of any release, so first rule out that the dump left them out.",
+			shell.Kubectl(release.StorageNamespace, "get secret -l %s", "owner=helm,name="+release.Name))
+	}
 	if configMaps, _ := c.Covers(kube.ConfigMap, release.StorageNamespace, nil); !configMaps.Missing() && release.Manager() == nil {
 		f.likely().Step("First rule out records in ConfigMaps, which were not collected.",
 			shell.Kubectl(release.StorageNamespace, "get configmap -l %s", "owner=helm,name="+release.Name))
@@ -117,6 +121,7 @@ func reportUnrendered(c *Check, candidates []*snapshot.Object) {
 	var orphans, neverRendered []*snapshot.Object
 	for _, object := range candidates {
 		switch {
+		case c.isStatefulSetsClaim(object):
 		case slices.Contains(residue, object) || object.Created.After(facts.Began(release.Latest()).Add(longestOperation)) && !c.everRendered(object):
 		case c.everRendered(object) || release.Revisions[0].Number > 1 && object.Created.Before(facts.Began(release.Revisions[0])):
 			orphans = append(orphans, object)

@@ -19,24 +19,7 @@ var ownershipConflict = &Rule{
 	Remedy: "If the object should be the release's, give it the label and both annotations. Otherwise rename it in the chart.",
 	Proof:  ProvenEndToEnd, Needs: []Need{NeedPayloads, needLiveObjects},
 	Run: func(c *Check) {
-		release := c.Release
-		deployed := c.Rendered(release.Deployed())
-		var disputed, tracked []*snapshot.Object
-		blocked := false
-		for _, revision := range release.Current() {
-			for _, rendered := range c.Rendered(revision).Objects {
-				live := c.Object(rendered.Key)
-				// An object that the last attempt no longer renders is in nobody's way.
-				isNew := deployed.Get(rendered.Key) == nil
-				switch {
-				case live == nil || isNew && revision != release.Latest() || slices.Contains(disputed, live) || slices.Contains(tracked, live):
-				case c.isDisputed(live, isNew):
-					disputed, blocked = append(disputed, live), blocked || isNew && release.Deployed() != nil
-				case !isNew && c.Argo.Application(live) != "" && !kube.IsKept(live) && live.GroupKind != kube.Namespace:
-					tracked = append(tracked, live)
-				}
-			}
-		}
+		disputed, tracked, blocked := c.disputes()
 		if len(disputed) > 0 {
 			reportDisputed(c, disputed, blocked)
 		}
@@ -44,6 +27,28 @@ var ownershipConflict = &Rule{
 			reportTracked(c, tracked)
 		}
 	},
+}
+
+// disputes returns the rendered objects that are not marked as the release's, and those that Argo CD tracks.
+// blocked means that one of the former is new to the release, so that Helm refuses to upgrade.
+func (c *Check) disputes() (disputed, tracked []*snapshot.Object, blocked bool) {
+	release := c.Release
+	deployed := c.Rendered(release.Deployed())
+	for _, revision := range release.Current() {
+		for _, rendered := range c.Rendered(revision).Objects {
+			live := c.Object(rendered.Key)
+			// An object that the last attempt no longer renders is in nobody's way.
+			isNew := deployed.Get(rendered.Key) == nil
+			switch {
+			case live == nil || isNew && revision != release.Latest() || slices.Contains(disputed, live) || slices.Contains(tracked, live):
+			case c.isDisputed(live, isNew):
+				disputed, blocked = append(disputed, live), blocked || isNew && release.Deployed() != nil
+			case !isNew && c.Argo.Application(live) != "" && !kube.IsKept(live) && live.GroupKind != kube.Namespace:
+				tracked = append(tracked, live)
+			}
+		}
+	}
+	return disputed, tracked, blocked
 }
 
 func (c *Check) isDisputed(live *snapshot.Object, isNew bool) bool {

@@ -3,6 +3,7 @@ package rules
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/helm-triage/helm-triage/analyzer/internal/facts"
@@ -22,7 +23,7 @@ var releaseFailed = &Rule{
 	Run: func(c *Check) {
 		release := c.Release
 		latest := release.Latest()
-		if release.Status() != facts.Failed {
+		if release.Status() != facts.Failed || c.lacksNewestRecord() {
 			return
 		}
 		class := classify(latest.Description)
@@ -49,6 +50,21 @@ var releaseFailed = &Rule{
 	},
 }
 
+// lacksNewestRecord spots old records that were picked by name. Only a later success, or a rollback that
+// failed, takes the status deployed from the last good revision.
+func (c *Check) lacksNewestRecord() bool {
+	release := c.Release
+	good := release.LastGoodBefore(release.Latest().Number)
+	if good == nil || release.Deployed() != nil || release.Records == snapshot.Absent || len(release.Marked) > 0 ||
+		slices.ContainsFunc(release.Revisions, func(revision *snapshot.Revision) bool {
+			return revision.Number > good.Number && (revision.Payload != snapshot.PayloadDecoded || strings.HasPrefix(revision.Description, "Rollback"))
+		}) {
+		return false
+	}
+	c.lacks(noRecords, records)
+	return true
+}
+
 var (
 	failurePrefix = regexp.MustCompile(`^(Release|Upgrade|Rollback) "[^"]*" failed: `)
 	invalidObject = regexp.MustCompile(`(\w+)(?:\.([\w.]+))? "([^"]+)" is invalid`)
@@ -57,6 +73,11 @@ var (
 func fixFailed(f *Finding, failed *snapshot.Revision, class *failureClass) {
 	release, good := f.Of, f.Of.LastGoodBefore(failed.Number)
 	canRollBack := good != nil && usesCLI(release)
+	// Whatever failed first, the retry must wait for the adoption, and then take the fields from whoever made the object.
+	if _, _, blocked := f.check.disputes(); blocked {
+		f.causedBy("ownership-conflict").adviseOn(class).upgradeAgain(f.check.overConflicts())
+		return
+	}
 	if class == immutableField {
 		f.avoid("Do not retry with --force (Helm 4: --force-replace): the API server refuses a replacement just the same.")
 		if fixImmutable(f, failed, canRollBack) {

@@ -89,11 +89,14 @@ func fixPending(f *Finding, pending *snapshot.Revision, hookHangs bool) {
 		f.Steps(claim.Advice.Unlock...)
 	case !usesCLI(release):
 		f.deleteRecords(first+"delete the pending record; the objects stay.", pending).retry()
+	case good != nil && (f.check.usesRemovedAPI(good) || f.check.usesRemovedAPI(pending)):
+		f.causedBy("removed-api").deleteRecords(first+"delete the pending record, since a rollback fails on a removed API; the objects stay.", pending)
 	case good != nil && hookHangs:
 		f.rollBack(good, fmt.Sprintf(first+"go back to revision %d, without the hooks that hung.", good.Number), " --no-hooks")
 	case good != nil:
 		f.rollBack(good, fmt.Sprintf(first+"go back to revision %d, which undoes what was rolled out and lifts the lock.", good.Number), "")
 	default:
+		f.causedBy("removed-api") // its fix reads the record that this one deletes
 		values := shell.FileName(release.Name, "-values.yaml")
 		f.Step("Save the values, which may hold passwords.", helm(release, "get values", "-o yaml")+shell.Format(" > %s", values))
 		f.deleteRecords(first+"delete the pending record; the objects stay.", pending)

@@ -44,9 +44,10 @@ var releaseUninstalling = &Rule{
 			f.retry()
 			return
 		}
-		description, flags := "Finish the uninstall, which deletes the release's objects and records.", shell.Trusted("")
+		// Without --wait, an install right after it would adopt a claim that is on its way out.
+		description, flags := "Finish the uninstall, which deletes the release's objects and records.", shell.Trusted("--wait")
 		if len(hooks) > 0 {
-			description, flags = "Finish the uninstall without its hooks; do by hand whatever they should have done. It deletes the release's objects and records.", "--no-hooks"
+			description, flags = "Finish the uninstall without its hooks; do by hand whatever they should have done. It deletes the release's objects and records.", "--no-hooks --wait"
 		}
 		if stake := c.claimsAtStake(release); stake != "" {
 			description += " That includes " + stake + "."

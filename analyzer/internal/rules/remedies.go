@@ -90,18 +90,26 @@ func (f *Finding) reapply(description string) *Finding {
 // rollBack says what the rollback would delete: whatever the newest revision renders and the target does not.
 func (f *Finding) rollBack(to *snapshot.Revision, description string, flags shell.Trusted) *Finding {
 	latest := f.Of.Latest()
+	// A rollback would stop at the removed API, and leave the release locked.
+	if f.check.usesRemovedAPI(to) || f.check.usesRemovedAPI(latest) {
+		return f.causedBy("removed-api").upgradeAgain("")
+	}
 	if to.ApplyMethod == "ssa" {
 		flags += " --force-conflicts"
 		description += " It needs Helm 4."
 	}
 	fix := report.Fix{Description: description, Command: helm(f.Of, "rollback", "%d%s", to.Number, flags)}
 	from, target := f.check.Rendered(latest), f.check.Rendered(to)
-	lost := filtered(from.Objects, func(object *snapshot.Object) bool {
-		_, presence := f.check.Live(object)
-		return target.Get(object.Key) == nil && kube.HoldsData(object.GroupKind) && !kube.IsKept(object) && !presence.Missing()
-	})
+	added := f.check.mayBeLive(filtered(from.Objects, func(object *snapshot.Object) bool { return target.Get(object.Key) == nil && !kube.IsKept(object) }))
+	lost := filtered(added, holdsData)
+	// These outlived the newest revision, because they are kept or it never got as far as deleting them.
+	survivors := f.check.mayBeLive(filtered(target.Objects, func(object *snapshot.Object) bool {
+		return from.Get(object.Key) == nil && (kube.IsKept(object) || latest.Status != facts.Deployed || f.check.Object(object.Key) != nil)
+	}))
 	switch {
 	case latest == to:
+	case len(survivors) > 0 && from.Complete && to.ApplyMethod != "ssa":
+		return f.rollBackTwice(fix, survivors, added)
 	case !from.Complete || !target.Complete:
 		fix.Description += fmt.Sprintf(" It deletes any object that only revision %d has, a claim too; without the payloads that cannot be checked.", latest.Number)
 		fix.Destructive = !f.check.addedNothingIn(latest)
@@ -110,6 +118,31 @@ func (f *Finding) rollBack(to *snapshot.Revision, description string, flags shel
 		fix.Destructive = true
 	}
 	return f.Steps(fix)
+}
+
+// rollBackTwice gets past Helm 3's refusal to roll back onto an object that the newest revision does not have. The failed
+// attempt is stored with the target's manifest, so the second succeeds, but no longer knows what the newest revision added.
+func (f *Finding) rollBackTwice(fix report.Fix, survivors, added []*snapshot.Object) *Finding {
+	latest := f.Of.Latest()
+	fix.Description += fmt.Sprintf(" Helm 3 fails the first time on %s, which revision %d does not have; the second time works.", names(survivors), latest.Number)
+	fix.Command += " || " + fix.Command
+	if len(filtered(added, holdsData)) > 0 {
+		fix.Description += fmt.Sprintf(" Helm 4 deletes %s at once.", names(filtered(added, holdsData)))
+		fix.Destructive = true
+	}
+	own := filtered(added, func(object *snapshot.Object) bool {
+		live := f.check.Object(object.Key)
+		return live != nil && f.Of.Owns(live) && !kube.IsKept(live)
+	})
+	return f.Steps(fix).deleteObjectsWith(" --ignore-not-found", fmt.Sprintf("Delete what only revision %d has, which that leaves behind.", latest.Number), own)
+}
+
+// mayBeLive leaves out the rendered objects that are known not to exist.
+func (c *Check) mayBeLive(rendered []*snapshot.Object) []*snapshot.Object {
+	return filtered(rendered, func(object *snapshot.Object) bool {
+		_, presence := c.Live(object)
+		return !presence.Missing()
+	})
 }
 
 // addedNothingIn reports whether the live objects show that a revision made none that holds data.
@@ -131,6 +164,10 @@ func (f *Finding) deleteRecords(description string, revisions ...*snapshot.Revis
 
 // deleteObjects gives one step for each namespace.
 func (f *Finding) deleteObjects(description string, objects []*snapshot.Object) *Finding {
+	return f.deleteObjectsWith("", description, objects)
+}
+
+func (f *Finding) deleteObjectsWith(flags shell.Trusted, description string, objects []*snapshot.Object) *Finding {
 	byNamespace := map[string]bool{}
 	for _, object := range objects {
 		byNamespace[object.Namespace] = true
@@ -142,7 +179,7 @@ func (f *Finding) deleteObjects(description string, objects []*snapshot.Object) 
 	for _, namespace := range slices.Backward(sortedKeys(byNamespace)) {
 		refs := mapped(filtered(objects, func(object *snapshot.Object) bool { return object.Namespace == namespace }),
 			func(object *snapshot.Object) string { return shell.Ref(object.Key) })
-		f.destructive(description, shell.Kubectl(namespace, "delete %s", refs))
+		f.destructive(description, shell.Kubectl(namespace, "delete %s%s", refs, flags))
 		description = "The same for the rest."
 	}
 	return f

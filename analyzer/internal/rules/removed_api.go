@@ -78,6 +78,10 @@ func (c *Check) removal(rendered *snapshot.Object) removal {
 	return result
 }
 
+func (c *Check) usesRemovedAPI(revision *snapshot.Revision) bool {
+	return slices.ContainsFunc(c.Rendered(revision).Objects, func(rendered *snapshot.Object) bool { return c.removal(rendered).now })
+}
+
 func (c *Check) servedVersions() map[snapshot.GroupKind][]string {
 	type key struct{}
 	return facts.Once(c.Facts, key{}, func() map[snapshot.GroupKind][]string {
@@ -129,11 +133,19 @@ func reportRemoved(c *Check, revision *snapshot.Revision, gone []*snapshot.Objec
 	if current > 0 {
 		flags = shell.Trusted(shell.Format(" --target-kube-version %s", current))
 	}
-	// The table knows only Kubernetes' own APIs; for a CRD, the cluster's answer goes along.
+	// For a CRD, or a beta API that this cluster has turned off, the table has no answer, so the cluster's goes along.
+	mappings := map[string]bool{}
 	for _, object := range gone {
-		if versions := c.servedVersions()[object.GroupKind]; apis.RemovedIn(object.APIVersion, object.Kind) == 0 && len(versions) > 0 {
-			flags += shell.Trusted(shell.Format(" --map %s", fmt.Sprintf("%s/%s=%s/%s", object.APIVersion, object.Kind, object.Group, newestVersion(versions))))
+		if apis.Replacement(object.APIVersion, object.Kind, cmp.Or(current, apis.Newest)) == object.APIVersion {
+			served := ""
+			if versions := c.servedVersions()[object.GroupKind]; len(versions) > 0 {
+				served = path.Join(object.Group, newestVersion(versions))
+			}
+			mappings[object.APIVersion+"/"+object.Kind+"="+served] = true
 		}
+	}
+	for _, mapping := range sortedKeys(mappings) {
+		flags += shell.Trusted(shell.Format(" --map %s", mapping))
 	}
 	f.Step("Save the record, and keep that file as the backup. It holds passwords.", shell.On(record.Key, "get", "-o yaml > %s", backup))
 	f.Step("Write a copy whose manifest has the served API versions.", shell.Format("helm-triage repair %s%s --output-file %s", backup, flags, repaired))

@@ -3,6 +3,7 @@ package rules
 import (
 	"encoding/json"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -11,6 +12,7 @@ import (
 	"github.com/helm-triage/helm-triage/analyzer/internal/facts"
 	"github.com/helm-triage/helm-triage/analyzer/internal/kube"
 	"github.com/helm-triage/helm-triage/analyzer/internal/redact"
+	"github.com/helm-triage/helm-triage/analyzer/internal/shell"
 	"github.com/helm-triage/helm-triage/analyzer/internal/words"
 	"github.com/helm-triage/helm-triage/analyzer/report"
 	"github.com/helm-triage/helm-triage/loader/snapshot"
@@ -19,9 +21,10 @@ import (
 var resourceDrift = &Rule{
 	ID: "resource-drift", Title: "A live object differs from what was rendered",
 	Explanation: "A field that the deployed revision renders has another value in the cluster, or is gone. The next upgrade undoes the change " +
-		"in silence, or under server-side apply fails on it. Server defaults, equal quantities, reordered lists, injected additions, " +
+		"in silence, or under server-side apply fails on it; without that, Helm leaves a custom resource as it is. " +
+		"Server defaults, fields that the server ignores, equal quantities, reordered lists, injected additions, " +
 		"autoscaled replicas, a controller's ignore rules, a collector's redaction marks, and whatever a later attempt rendered are not drift.",
-	Remedy: "If the change should stay, put it in the values. Otherwise apply the deployed revision again.",
+	Remedy: "If the change should stay, put it in the values. Otherwise apply the deployed revision again, or patch a custom resource.",
 	Proof:  ProvenEndToEnd, Needs: []Need{NeedPayloads, needLiveObjects},
 	Run: func(c *Check) {
 		changes := filtered(c.changes(), func(change change) bool { return !change.isMeant })
@@ -35,17 +38,7 @@ var resourceDrift = &Rule{
 		}
 		f.Say("%s of %s %s changed outside Helm: %s.", words.Count(len(changes), "field"), release, words.ByNumber(len(changes), "was", "were"),
 			words.Series(mapped(changes, change.String)))
-		if c.appliesWithoutForce() {
-			f.Outlook = report.UpgradeAtRisk
-			f.Say("Under server-side apply, the next upgrade fails with a conflict.")
-		} else {
-			f.Say("The next upgrade undoes that without a word.")
-		}
-		f.Step("If a change should stay, put it in "+valuesOf(release)+" and upgrade.", "")
-		// After a failed attempt, whatever mends that applies the chart too.
-		if release.Latest() == release.Deployed() {
-			f.reapply("Otherwise apply the deployed revision again, which undoes the changes.").avoidCLIIfSplit()
-		}
+		fixDrift(f, changes)
 	},
 }
 
@@ -77,6 +70,9 @@ func (c *Check) changes() []change {
 					continue
 				}
 				for _, difference := range c.unexplained(rendered, live, current[1:]) {
+					if difference.Live == nil && c.wasPruned(live, difference.Path) {
+						continue
+					}
 					found := change{Difference: difference, rendered: rendered, live: live}
 					if difference.Live != nil {
 						found.owner = drift.OwnerOf(live, difference.Path)
@@ -88,6 +84,31 @@ func (c *Check) changes() []change {
 		}
 		return changes
 	})
+}
+
+// wasPruned reports whether the API server never stored a field of a custom resource, because its schema has no such field.
+func (c *Check) wasPruned(live *snapshot.Object, field drift.Path) bool {
+	if snapshot.IsBuiltin(live.GroupKind) || field[0].Key == "metadata" {
+		return false
+	}
+	resource, _ := c.Resource(live.GroupKind)
+	schema := schemaOf(c.Object(kube.CRD.In("", resource.Plural+"."+live.Group)), path.Base(live.APIVersion))
+	if !schema.Exists() {
+		return live.Get("metadata", "generation").Int() == 1 // nobody has changed it since it was made
+	}
+	for _, step := range field {
+		switch {
+		case schema.Get("x-kubernetes-preserve-unknown-fields").Bool() || schema.Get("x-kubernetes-embedded-resource").Bool():
+			return false
+		case step.IsItem:
+			schema = schema.Get("items")
+		case schema.Get("additionalProperties").Exists():
+			schema = schema.Get("additionalProperties")
+		default:
+			schema = schema.Get("properties", step.Key)
+		}
+	}
+	return !schema.Exists()
 }
 
 func isAnothers(live *snapshot.Object, release *facts.Release) bool {
@@ -146,6 +167,14 @@ func (c *Check) mayBeAutoscaled(workload *snapshot.Object) bool {
 func (c *Check) appliesWithoutForce() bool {
 	claim := c.Release.Claim()
 	return c.Release.Latest().ApplyMethod == "ssa" && (claim == nil || !claim.Habits.ForcesConflicts)
+}
+
+// overConflicts is the flag that an upgrade needs to take fields from another manager.
+func (c *Check) overConflicts() shell.Trusted {
+	if c.appliesWithoutForce() {
+		return applyConflict.flags
+	}
+	return ""
 }
 
 func (f *Finding) citeChange(c change) {

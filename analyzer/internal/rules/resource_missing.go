@@ -14,7 +14,7 @@ var resourceMissing = &Rule{
 	ID: "resource-missing", Title: "A rendered object does not exist",
 	Explanation: "The deployed revision renders an object that the cluster does not have, and Helm still says deployed. It is reported only " +
 		"where that kind was listed in that namespace. Hooks, Jobs that delete themselves, and objects that a later attempt dropped are left out.",
-	Remedy: "Apply the deployed revision again, which creates it. A claim comes back empty.",
+	Remedy: "Apply the deployed revision again, which creates it. A claim comes back empty, unless its volume was retained and is reserved for it first.",
 	Proof:  ProvenEndToEnd, Needs: []Need{NeedPayloads, needLiveObjects},
 	Run: func(c *Check) {
 		release := c.Release
@@ -45,7 +45,12 @@ var resourceMissing = &Rule{
 		for _, object := range missing {
 			_, proof := c.Covers(object.GroupKind, object.Namespace, slices.Concat(snapshot.Pairs{{Key: kube.ManagedBy, Value: "Helm"}}, object.Labels))
 			f.Cite(proof, "%s is not in this list", object.Key)
-			if object.GroupKind == kube.Claim {
+			if object.GroupKind != kube.Claim {
+				continue
+			}
+			if volume := c.releasedVolumeOf(object.Key); volume != nil {
+				f.Cite(volume.At("spec", "claimRef"), "%s was its volume, and was retained", volume.Key).reserveVolume(volume.Key, object.Key)
+			} else {
 				f.Step("The claim "+object.Name+" will come back empty. If its volume was retained, bind that to it first.", "")
 			}
 		}

@@ -17,8 +17,9 @@ var stuckDeletion = &Rule{
 	ID: "stuck-deletion", Title: "An object has been terminating for too long",
 	Explanation: "An object of the release, or the resource that manages it, was deleted over 5 minutes ago (1 minute if an operation has " +
 		"failed) and a finalizer still holds it. Uninstalls hang on it, and it vanishes the moment the finalizer goes, whatever Helm thinks.",
-	Remedy: "Get the controller behind the finalizer to do its work. Remove a finalizer by hand only if that controller is gone for good.",
-	Proof:  NotProven, Needs: []Need{needLiveObjects},
+	Remedy: "Get the controller behind the finalizer to do its work. Remove a finalizer by hand only if that controller is gone for good. " +
+		"For a claim that is still mounted, retain its volume before its pods stop, and create the claim again.",
+	Proof: ProvenEndToEnd, Needs: []Need{needLiveObjects},
 	Run: func(c *Check) {
 		release, patience := c.Release, helmTimeout
 		if release.Status() == facts.Failed || c.uninstallIsStuck() {
@@ -68,9 +69,15 @@ func explainStuck(f *Finding, object *snapshot.Object) {
 		return
 	}
 	f.Cite(users[0].Source, "%s still mounts it", names(users))
-	if volume := object.Get("spec", "volumeName").String(); volume != "" {
+	volume := kube.Volume.In("", object.Get("spec", "volumeName").String())
+	if volume.Name != "" {
 		f.Step("The claim goes as soon as its pods stop, and that cannot be called off. To keep the data, retain its volume first.",
-			shell.On(kube.Volume.In("", volume), "patch", "-p %s", `{"spec":{"persistentVolumeReclaimPolicy":"Retain"}}`))
+			shell.On(volume, "patch", "-p %s", `{"spec":{"persistentVolumeReclaimPolicy":"Retain"}}`))
 	}
-	f.destructive("Then stop "+names(users)+", which lets the claim go.", "")
+	f.destructive("Then stop "+names(users)+", which lets "+object.Key.String()+" go.",
+		shell.Kubectl(object.Namespace, "delete %s", mapped(users, func(pod *snapshot.Object) string { return shell.Ref(pod.Key) }))+
+			" && "+shell.On(object.Key, "wait", "--for delete --timeout 5m"))
+	if volume.Name != "" && len(f.Of.Current()) > 0 && f.check.Rendered(f.Of.Deployed()).Get(object.Key) != nil {
+		f.reserveVolume(volume, object.Key).reapply("Apply the deployed revision again, which creates the claim anew.")
+	}
 }

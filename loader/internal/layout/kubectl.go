@@ -19,8 +19,12 @@ func inferFromLists(files []*File, out *Findings) {
 			if list.explained || list.IsArray || list.Partial || file.Broken || len(list.Objects) == 0 {
 				continue
 			}
+			shared := sharedLabels(list.Objects)
+			if len(shared) == 0 && looksHandPicked(list.Objects) {
+				continue
+			}
 			lists = append(lists, list)
-			if len(sharedLabels(list.Objects)) == 0 && !looksFilteredByKey(list.Objects) {
+			if len(shared) == 0 && !looksFilteredByKey(list.Objects) {
 				for _, object := range list.Objects {
 					unfiltered[object.Namespace] = object.Namespace != ""
 				}
@@ -127,6 +131,23 @@ func looksFilteredByKey(objects []*snapshot.Object) bool {
 	first := objects[0]
 	oneKind := !slices.ContainsFunc(objects, func(object *snapshot.Object) bool { return object.GroupKind != first.GroupKind })
 	return oneKind && (holdsOnlyRecords(objects) || looksFilteredByName(objects) || isOneTypeOfSecret(objects))
+}
+
+// looksHandPicked spots `kubectl get KIND/NAME KIND/NAME`, or a selector that matches several values: the list keeps to one namespace,
+// and has one object of each of several kinds, or its ConfigMaps lack the one that Kubernetes puts in every namespace.
+func looksHandPicked(objects []*snapshot.Object) bool {
+	kinds, hasConfigMaps := map[snapshot.GroupKind]bool{}, false
+	configMap, account := builtinKind("configmaps"), builtinKind("serviceaccounts")
+	for _, object := range objects {
+		// Before Kubernetes 1.20 there is only the account to go by.
+		if object.GroupKind == configMap && object.Name == "kube-root-ca.crt" || object.GroupKind == account && object.Name == "default" {
+			return false
+		}
+		kinds[object.GroupKind] = true
+		hasConfigMaps = hasConfigMaps || object.GroupKind == configMap && !holdsOnlyRecords([]*snapshot.Object{object})
+	}
+	namespaces := slices.DeleteFunc(namespacesOf(objects), func(namespace string) bool { return namespace == "" })
+	return len(namespaces) <= 1 && (hasConfigMaps || len(kinds) > 1 && len(kinds) == len(objects))
 }
 
 // alwaysPresent names, for some kinds, the start of a name that a whole list of them always has.
