@@ -28,7 +28,7 @@ var failedRevisionResidue = &Rule{
 		f := c.Report(report.Warning, "", "leftovers of a failed revision").About(objects...)
 		f.Say("Revision %d of %s failed and revision %d is deployed, yet what only the failed one applied is still live: %s.",
 			last.Number, c.Release, c.Release.Deployed().Number,
-			words.Series(slices.Concat(mapped(fields, change.String), mapped(objects, func(object *snapshot.Object) string { return object.Key.String() }))))
+			words.Series(slices.Concat(mapped(fields, change.String), mapped(objects, func(object *snapshot.Object) string { return object.String() }))))
 		f.Cite(last.Record.Source, "revision %d rendered it", last.Number)
 		byObject := map[*snapshot.Object][]change{}
 		for _, field := range fields {
@@ -80,7 +80,7 @@ func (c *Check) residueFields() (fields []change) {
 				continue
 			}
 			for _, leftover := range c.leftoversOf(rendered, live) {
-				if id := live.Key.String() + leftover.Path.String(); !seen[id] {
+				if id := live.String() + leftover.Path.String(); !seen[id] {
 					seen[id] = true
 					fields = append(fields, change{Difference: leftover, rendered: rendered, live: live})
 				}
@@ -128,7 +128,7 @@ func (f *Finding) removeFields(fields []change) {
 	text, _ := json.Marshal(patch) // strings and numbers
 	live := fields[0].live
 	f.Steps(report.Fix{
-		Description: "Remove it from " + live.Key.String() + ". A changed pod template restarts the pods; a removed key or volume is lost.",
+		Description: "Remove it from " + live.String() + ". A changed pod template restarts the pods; a removed key or volume is lost.",
 		Command:     shell.On(live.Key, "patch", "--type json -p %s", string(text)), Destructive: holdsData(live),
 	})
 }

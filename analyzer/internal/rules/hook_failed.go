@@ -33,7 +33,7 @@ var hookFailed = &Rule{
 				f.Step("To read its log next time, take hook-failed out of its helm.sh/hook-delete-policy.", "")
 				continue
 			}
-			f.About(live).causedByOne("workload-unhealthy", c.Release, live.Key.String())
+			f.About(live).causedByOne("workload-unhealthy", c.Release, live.String())
 			f.Summary += describeHookFailure(f, live) + "."
 			if live.GroupKind == kube.Job || live.GroupKind == kube.Pod {
 				f.Step("See what happened to it; kubectl logs shows its output.", shell.On(live.Key, "describe", ""))

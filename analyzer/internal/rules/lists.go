@@ -24,5 +24,5 @@ func filtered[T any](items []T, keep func(T) bool) (kept []T) {
 
 // names lists objects in a sentence.
 func names(objects []*snapshot.Object) string {
-	return words.Series(mapped(objects, func(object *snapshot.Object) string { return object.Key.String() }))
+	return words.Series(mapped(objects, func(object *snapshot.Object) string { return object.String() }))
 }

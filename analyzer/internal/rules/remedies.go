@@ -163,8 +163,8 @@ func (f *Finding) deleteRecords(description string, revisions ...*snapshot.Revis
 }
 
 // deleteObjects gives one step for each namespace.
-func (f *Finding) deleteObjects(description string, objects []*snapshot.Object) *Finding {
-	return f.deleteObjectsWith("", description, objects)
+func (f *Finding) deleteObjects(description string, objects []*snapshot.Object) {
+	f.deleteObjectsWith("", description, objects)
 }
 
 func (f *Finding) deleteObjectsWith(flags shell.Trusted, description string, objects []*snapshot.Object) *Finding {
@@ -188,12 +188,12 @@ func (f *Finding) deleteObjectsWith(flags shell.Trusted, description string, obj
 func holdsData(object *snapshot.Object) bool { return kube.HoldsData(object.GroupKind) }
 
 // adopt stamps an object as Helm would for a release.
-func (f *Finding) adopt(description string, object *snapshot.Object, name, namespace string) *Finding {
+func (f *Finding) adopt(description string, object *snapshot.Object, name, namespace string) {
 	command := shell.On(object.Key, "annotate", "--overwrite %s %s", kube.ReleaseName+"="+name, kube.ReleaseNamespace+"="+namespace)
 	if object.Labels.Get(kube.ManagedBy) != "Helm" {
 		command = shell.On(object.Key, "label", "--overwrite %s", kube.ManagedBy+"=Helm") + " && " + command
 	}
-	return f.Step(description, command)
+	f.Step(description, command)
 }
 
 // claimsAtStake names the volume claims that an uninstall would delete; "" if there are none.

@@ -41,7 +41,7 @@ var sharedResource = &Rule{
 			f.About(rendered)
 			if live := c.Object(rendered.Key); live != nil {
 				f.Cite(live.Source, "%s is annotated for release %s", live.Key, live.Annotations.Get(kube.ReleaseName))
-				f.Step("Keep an upgrade from deleting "+live.Key.String()+" while another release needs it.",
+				f.Step("Keep an upgrade from deleting "+live.String()+" while another release needs it.",
 					shell.On(live.Key, "annotate", "--overwrite helm.sh/resource-policy=keep"))
 			}
 		}

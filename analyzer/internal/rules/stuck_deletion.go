@@ -74,7 +74,7 @@ func explainStuck(f *Finding, object *snapshot.Object) {
 		f.Step("The claim goes as soon as its pods stop, and that cannot be called off. To keep the data, retain its volume first.",
 			shell.On(volume, "patch", "-p %s", `{"spec":{"persistentVolumeReclaimPolicy":"Retain"}}`))
 	}
-	f.destructive("Then stop "+names(users)+", which lets "+object.Key.String()+" go.",
+	f.destructive("Then stop "+names(users)+", which lets "+object.String()+" go.",
 		shell.Kubectl(object.Namespace, "delete %s", mapped(users, func(pod *snapshot.Object) string { return shell.Ref(pod.Key) }))+
 			" && "+shell.On(object.Key, "wait", "--for delete --timeout 5m"))
 	if volume.Name != "" && len(f.Of.Current()) > 0 && f.check.Rendered(f.Of.Deployed()).Get(object.Key) != nil {

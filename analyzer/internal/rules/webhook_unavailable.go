@@ -81,7 +81,7 @@ func checkWebhook(c *Check, name string, failure failure) {
 		for _, owner := range c.Namesakes(live.Annotations.Get(kube.ReleaseNamespace), live.Annotations.Get(kube.ReleaseName)) {
 			for _, workload := range c.Workloads(owner) {
 				if workload.Get("spec", "template", "metadata", "labels").Pairs().Includes(live.Get("spec", "selector").Pairs()) {
-					f.causedByOne("workload-unhealthy", owner, workload.Key.String())
+					f.causedByOne("workload-unhealthy", owner, workload.String())
 				}
 			}
 		}
