@@ -103,9 +103,10 @@ func (f *Facts) addClaim(claim *manager.Claim) {
 	target := claim.Release
 	ref := report.ReleaseRef{Name: target.Name, Namespace: target.Namespace, StorageNamespace: target.StorageNamespace}
 	var release *Release
-	if claim.Location == manager.Here {
-		release = f.Stored(target.Name, target.StorageNamespace, target.Name == claim.LegacyName)
-	} else {
+	switch local := f.Stored(target.Name, target.StorageNamespace, target.Name == claim.LegacyName); {
+	case claim.Location == manager.Here, claim.Location == manager.Unsure && mirrors(claim, local):
+		release = local
+	default:
 		ref.Remote = claim.Resource.Key.String()
 	}
 	if release == nil {
@@ -122,9 +123,22 @@ func (f *Facts) addClaim(claim *manager.Claim) {
 		ref.Name = claim.LegacyName
 		legacy = f.add(ref)
 	}
+	if legacy == nil && claim.Status.IsBlockedInstall() {
+		// Restored from a backup, the resource has a new UID and no status that names the old release.
+		for _, other := range f.Releases {
+			if other.StorageNamespace == target.StorageNamespace && len(other.Claims) == 0 && manager.HasUIDSuffix(other.Name, target.Name) {
+				claim.LegacyName, legacy = other.Name, f.Stored(other.Name, other.StorageNamespace, true)
+			}
+		}
+	}
 	if legacy != nil {
 		legacy.LegacyOf = claim
 	}
+}
+
+// mirrors reports whether a status describes a local history, which stands in for knowing the cluster that it deploys to.
+func mirrors(claim *manager.Claim, local *Release) bool {
+	return local != nil && local.Latest() != nil && local.Latest().Number == claim.Status.Revision && local.Status() == claim.Status.RevisionStatus
 }
 
 // markedObjects groups the objects that Helm stamped, by release name and namespace.

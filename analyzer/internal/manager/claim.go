@@ -4,6 +4,7 @@ package manager
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/helm-triage/helm-triage/analyzer/internal/kube"
@@ -126,6 +127,10 @@ type Claim struct {
 	Retarget *Retarget
 	// LegacyName is the release name that older versions of the controller gave this resource.
 	LegacyName string
+	// IsGuess means that nothing but its operator's rights says that the resource drives Helm.
+	IsGuess bool
+	// Lookalikes are resources of its name that would collide with it, if the uncollected RBAC showed an operator for them.
+	Lookalikes []*snapshot.Object
 	// DependsOn are the resources that must be ready first.
 	DependsOn []snapshot.Key
 	// Ignores reports whether the resource allows a field, given as a JSON pointer, to drift. It may be nil.
@@ -150,10 +155,11 @@ type Status struct {
 	On *snapshot.Object
 	// GaveUp means that the controller will not try again by itself.
 	GaveUp bool
-	// Installed means that it says the release exists; ReleaseName and Revision are as it last saw them.
-	Installed   bool
-	ReleaseName string
-	Revision    int
+	// Installed means that it says the release exists; ReleaseName, Revision and RevisionStatus are as it last saw them.
+	Installed      bool
+	ReleaseName    string
+	Revision       int
+	RevisionStatus string
 	// Seen means that the controller has worked on the resource, whatever the status shows.
 	Seen bool
 	// Manifest is what the resource says was deployed. It holds Secrets.
@@ -169,6 +175,11 @@ func (s Status) Failure() string {
 		return s.Detail.Message
 	}
 	return s.Headline.Message
+}
+
+// IsBlockedInstall reports whether an install fails on an object that exists already.
+func (s Status) IsBlockedInstall() bool {
+	return s.Headline.Reason == "InstallError" && (strings.Contains(s.Failure(), "exists") || strings.Contains(s.Failure(), "ownership"))
 }
 
 // Habits is how the controller behaves, as far as that changes a diagnosis.

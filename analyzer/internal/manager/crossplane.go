@@ -44,8 +44,10 @@ func crossplaneProvider(cluster *Cluster) *Controller {
 	var candidates []*Controller
 	for _, workload := range cluster.OfKind(kube.Deployment) {
 		for i, container := range kube.PodSpec(workload).Get("containers").Items() {
-			// Early versions ran a separate image, provider-helm-controller.
-			if name, _ := kube.SplitImage(container.Get("image").String()); strings.HasSuffix(strings.TrimSuffix(name, "-controller"), "provider-helm") {
+			// Early versions ran a separate image, provider-helm-controller, and a mirror may rename either.
+			name, _ := kube.SplitImage(container.Get("image").String())
+			if strings.HasSuffix(strings.TrimSuffix(name, "-controller"), "provider-helm") ||
+				container.Get("name").String() == "package-runtime" && strings.Contains(workload.Name, "provider-helm") {
 				candidates = append(candidates, controllerIn(workload, i))
 			}
 		}
@@ -59,10 +61,12 @@ func crossplaneClaim(cluster *Cluster, resource *snapshot.Object, provider *Cont
 	policies := spec.Get("managementPolicies")
 	claim := &Claim{
 		Resource: resource, Release: Target{cmp.Or(resource.Annotations.Get("crossplane.io/external-name"), resource.Name), namespace, namespace},
-		Chart:       spec.Get("forProvider", "chart", "name").String(),
-		Paused:      resource.Annotations.Get("crossplane.io/paused") == "true" || policies.Exists() && len(policies.Items()) == 0,
-		ObserveOnly: slices.Equal(policies.Strings(), []string{"Observe"}),
-		Controller:  provider, StatusVerb: "update", Status: crossplaneStatus(resource, spec),
+		Chart:  spec.Get("forProvider", "chart", "name").String(),
+		Paused: resource.Annotations.Get("crossplane.io/paused") == "true" || policies.Exists() && len(policies.Items()) == 0,
+		ObserveOnly: len(policies.Items()) > 0 && !slices.ContainsFunc(policies.Strings(), func(policy string) bool {
+			return policy == "*" || policy == "Create" || policy == "Update" || policy == "Delete"
+		}),
+		Controller: provider, StatusVerb: "update", Status: crossplaneStatus(resource, spec),
 		Habits: Habits{Lag: 10 * time.Minute, HistoryLimit: cmp.Or(spec.Get("forProvider", "maxHistory").Int(), 20)},
 	}
 	claim.Habits.Timeout, _ = time.ParseDuration(spec.Get("forProvider", "waitTimeout").String())
@@ -76,7 +80,8 @@ func crossplaneClaim(cluster *Cluster, resource *snapshot.Object, provider *Cont
 	}
 	key := resource.Key
 	keep := `{"spec":{"deletionPolicy":"Orphan"}}`
-	if resource.Group == crossplaneNamespacedGroup {
+	// A list of policies that names Delete overrules deletionPolicy, and the namespaced API has only the list.
+	if resource.Group == crossplaneNamespacedGroup || policies.Exists() && !slices.Equal(policies.Strings(), []string{"*"}) {
 		keep = `{"spec":{"managementPolicies":["Observe"]}}`
 	}
 	claim.Advice = Advice{
@@ -115,8 +120,9 @@ func crossplaneStatus(resource *snapshot.Object, spec snapshot.Value) Status {
 	conditions, observed := kube.ConditionsOf(resource), resource.Get("status", "atProvider")
 	ready, synced, state := conditions.Get("Ready"), conditions.Get("Synced"), observed.Get("state").String()
 	status := Status{
-		State: Working, Headline: ready, Revision: observed.Get("revision").Int(), Installed: state == "deployed" && ready.Status == "True",
-		Seen: len(resource.Finalizers) > 0 || resource.Annotations.Get("crossplane.io/external-create-pending") != "",
+		State: Working, Headline: ready, Revision: observed.Get("revision").Int(), RevisionStatus: state,
+		Installed: state == "deployed" && ready.Status == "True",
+		Seen:      len(resource.Finalizers) > 0 || resource.Annotations.Get("crossplane.io/external-create-pending") != "",
 	}
 	switch {
 	case len(conditions) == 0 && state == "":

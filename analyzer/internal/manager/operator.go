@@ -79,20 +79,27 @@ func operatorClaims(cluster *Cluster) []*Claim {
 	}
 	finder := newOperatorFinder(cluster)
 	var claims []*Claim
-	names := map[[2]string]bool{}
+	names := map[[2]string]*Claim{}
 	for _, kind := range slices.SortedFunc(maps.Keys(kinds), func(a, b snapshot.GroupKind) int { return a.In("", "").Compare(b.In("", "")) }) {
 		for _, resource := range cluster.OfKind(kind) {
 			if claim := operatorClaim(resource, finder); claim != nil {
-				claims, names[[2]string{resource.Namespace, resource.Name}] = append(claims, claim), true
+				claims, names[[2]string{resource.Namespace, resource.Name}] = append(claims, claim), claim
 			}
 		}
 	}
 	// The loser of a name collision gets no mark at all, and may be the only resource of its kind.
 	for _, object := range cluster.Objects {
-		if names[[2]string{object.Namespace, object.Name}] && !kinds[object.GroupKind] && isUntouched(object) && finder.servesWithHelm(object) {
-			if claim := operatorClaim(object, finder); claim != nil {
-				claims = append(claims, claim)
+		first := names[[2]string{object.Namespace, object.Name}]
+		if first == nil || kinds[object.GroupKind] || !isUntouched(object) {
+			continue
+		}
+		serves, isGuess := finder.servesWithHelm(object)
+		if !serves {
+			if roles, _ := cluster.Covers(kube.ClusterRole, "", nil); !roles.Missing() {
+				first.Lookalikes = append(first.Lookalikes, object)
 			}
+		} else if claim := operatorClaim(object, finder); claim != nil {
+			claim.IsGuess, claims = isGuess, append(claims, claim)
 		}
 	}
 	return claims
@@ -128,15 +135,22 @@ func operatorClaim(resource *snapshot.Object, finder *operatorFinder) *Claim {
 		claim.Chart = chart[1]
 	}
 	// A resource restored from a backup has a new UID, but its status still has the old name.
-	if suffix, found := strings.CutPrefix(claim.Status.ReleaseName, resource.Name); found && uidSuffix.MatchString(suffix) {
+	if HasUIDSuffix(claim.Status.ReleaseName, resource.Name) {
 		claim.LegacyName = claim.Status.ReleaseName
-		if claim.Status.State == Ready {
-			claim.Release.Name = claim.LegacyName // the operator is still an old one
+		// Only an operator that does not know the old name tries to install.
+		if claim.Status.Headline.Reason != "InstallError" {
+			claim.Release.Name = claim.LegacyName
 		}
 	}
 	claim.Status.Installed = claim.Status.Installed && claim.Status.ReleaseName == claim.Release.Name
 	claim.Advice = operatorAdvice(claim)
 	return claim
+}
+
+// HasUIDSuffix reports whether a release is named like a resource and some UID.
+func HasUIDSuffix(release, resource string) bool {
+	suffix, found := strings.CutPrefix(release, resource)
+	return found && uidSuffix.MatchString(suffix)
 }
 
 // legacyName is how operator-sdk up to v0.10 named a release: the UID as one number in base 36.
@@ -188,6 +202,6 @@ func operatorAdvice(claim *Claim) Advice {
 			Command:     shell.On(key, "patch", "--type merge -p %s", `{"metadata":{"finalizers":null}}`),
 		})
 	}
-	advice.Detach = append(advice.Detach, report.Fix{Description: "Delete it, and nothing that it owns.", Command: shell.On(key, "delete", "--cascade=orphan")})
+	advice.Detach = append(advice.Detach, report.Fix{Description: "Delete it, and nothing that it owns.", Command: shell.On(key, "delete", "--cascade=orphan --ignore-not-found")})
 	return advice
 }

@@ -120,7 +120,7 @@ func (f *operatorFinder) best(resource *snapshot.Object) (best []operatorCandida
 		switch {
 		case candidate.score <= strongSign:
 		// Whatever may write neither the status nor a release record only uses such resources.
-		case !candidate.namesStatus && f.RBAC.Can(candidate.controller.Account, rbac.Request{Verb: "create", Resource: "secrets", Namespace: resource.Namespace}) != rbac.Allowed:
+		case !candidate.namesStatus && !f.mayOnSecrets(candidate, resource, "create"):
 		case !candidate.binding.AppliesIn(resource.Namespace) || candidate.watches != nil && !slices.Contains(candidate.watches, resource.Namespace):
 			outOfScope = true
 		case len(best) == 0 || candidate.score > best[0].score:
@@ -142,13 +142,24 @@ func (f *operatorFinder) controllerFor(resource *snapshot.Object) (_ *Controller
 	return theOne(controllers), outOfScope
 }
 
-// servesWithHelm reports whether a resource with no mark of its own has an operator that drives Helm:
-// one with the Helm scaffold's rule for release Secrets, or one whose log says so.
-func (f *operatorFinder) servesWithHelm(resource *snapshot.Object) bool {
+// servesWithHelm reports whether a resource with no mark of its own has an operator that drives Helm.
+// The Helm scaffold's rule for release Secrets says so, or the operator's log. It is a guess for an
+// operator that is meant to write a status, has not, and may keep records.
+func (f *operatorFinder) servesWithHelm(resource *snapshot.Object) (serves, isGuess bool) {
 	best, _ := f.best(resource)
-	return slices.ContainsFunc(best, func(candidate operatorCandidate) bool { return candidate.isHelmShaped }) ||
+	if slices.ContainsFunc(best, func(candidate operatorCandidate) bool { return candidate.isHelmShaped }) ||
 		slices.ContainsFunc(f.Logs, func(line snapshot.LogLine) bool {
 			return line.About == snapshot.GroupKind{Kind: resource.Kind}.In(resource.Namespace, resource.Name) &&
 				strings.Contains(line.Text, "duplicate release name")
-		})
+		}) {
+		return true, false
+	}
+	return slices.ContainsFunc(best, func(candidate operatorCandidate) bool {
+		ready, _ := kube.Replicas(candidate.controller.Workload)
+		return candidate.namesStatus && ready > 0 && f.mayOnSecrets(candidate, resource, "create") && f.mayOnSecrets(candidate, resource, "delete")
+	}), true
+}
+
+func (f *operatorFinder) mayOnSecrets(candidate operatorCandidate, resource *snapshot.Object, verb string) bool {
+	return f.RBAC.Can(candidate.controller.Account, rbac.Request{Verb: verb, Resource: "secrets", Namespace: resource.Namespace}) == rbac.Allowed
 }

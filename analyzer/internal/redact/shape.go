@@ -34,6 +34,9 @@ var shapes = []shape{
 	newShape("eyJ AKIA ASIA ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- xox sk_ rk_ sk- AIza hvs. sha256~ AGE-SECRET-KEY-",
 		`eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*|(?:AKIA|ASIA)[A-Z0-9]{16}|gh[pousr]_\w{30,}|github_pat_\w{30,}|glpat-[\w-]{20,}|xox[abprs]-[\w-]{10,}|`+
 			`[sr]k_(?:live|test)_\w{10,}|sk-(?:proj|ant)-[\w-]{20,}|AIza[\w-]{35}|hvs\.[\w-]{20,}|sha256~[\w-]{40,}|AGE-SECRET-KEY-\w{20,}`),
+	// Helm's --set takes what follows a comma in a value for the next key, and decoders quote a few bytes from anywhere.
+	newShape("key", `key (?:map )?\\*"([^"\s]+?)\\*" has no value`),
+	newShape("...|", `\.\.\.\|(.*?)\|\.\.\.`),
 	// The API server quotes whole Secrets back in some errors, as JSON or as a Go map.
 	newShape(`"data "stringData`, `"(?:data|stringData)\\*":\s*\{([^}]+)`),
 	newShape("data:map[ stringData:map[", `(?:data|stringData):map\[([^\]]+)`),

@@ -25,6 +25,8 @@ func TestShapesAreMaskedAndNoMore(t *testing.T) {
 	blob := base64Of(randomBytes(150))
 	for _, marked := range []string{
 		"dial postgres://app:«p@ss/w0rd»@db:5432/app failed",
+		`failed parsing --set data: key "«Zq7xT0pw9LmK»" has no value`,
+		`error found in #10 byte of ...|«xT0pw9LmK"},"kind":»|..., bigger context ...|«a Zq7xT0pw9LmK"}»|...`,
 		"redis://:«hunter22»@cache:6379",
 		"clone https://«0123456789abcdef0123456789»@git.example.com/a.git",
 		"open app:«hunter22»@tcp(db:3306)/app",

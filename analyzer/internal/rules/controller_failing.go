@@ -54,7 +54,7 @@ func reportFailing(c *Check, claim *manager.Claim) {
 		}
 	}
 	f.causedBy(class.causes...).causedBy("rbac-storage-denied", "release-name-collision", "release-failed")
-	if legacy := c.legacyOf(claim); legacy != nil && isBlockedByLegacy(claim) {
+	if legacy := c.legacyOf(claim); legacy != nil && legacy != c.Release && (status.IsBlockedInstall() || class == immutableField) {
 		f.causedByOne("legacy-release-name", legacy, "")
 		return
 	}

@@ -61,9 +61,14 @@ func reportStopped(c *Check, workload *snapshot.Object, claims []*manager.Claim)
 		if !claim.Resource.Deleted.IsZero() || claim.Status.State == manager.Silent {
 			f.Severity = report.Error
 		}
-		// Starting the operator first would make the leak final.
-		if release := c.ReleaseOf(claim.Resource.Key); c.isLosingRecords(release, claim) {
+		// Starting the controller first would make a leak final, or uninstall a release that another resource needs.
+		release := c.ReleaseOf(claim.Resource.Key)
+		if c.isLosingRecords(release, claim) {
 			f.finishDeletion(release, claim)
+		}
+		if len(rivals(release)) > 1 {
+			f.causedByOne("release-name-collision", release, "")
+			f.avoid("Do not start it while %s shares its release with another resource.", claim.Resource.Key)
 		}
 	}
 	if _, wanted := kube.Replicas(workload); wanted == 0 {

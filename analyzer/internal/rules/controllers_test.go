@@ -87,6 +87,9 @@ func init() {
 		{name: "Crossplane rests at Synced=True", severity: errorLevel, causedBy: "release-failed", says: says("stopped trying", "no image"), cluster: cluster{
 			rev(1, "failed"), providerConfig, crossplaneRelease.with(conditions("Synced True", "Ready False Unavailable"), "status: {atProvider: {state: failed, releaseDescription: no image}}"),
 		}},
+		{name: "Crossplane without its provider config", severity: errorLevel, causedBy: "release-failed", cluster: cluster{
+			rev(1, "failed"), crossplaneRelease.with(conditions("Ready False Unavailable"), "status: {atProvider: {state: failed, revision: 1}}"),
+		}},
 		{name: "k3s says Failed=False", severity: errorLevel, destructive: true, says: says("7 times", "claims included"), cluster: cluster{helmChart, k3sJob, obj("v1 Pod kube-system/p",
 			"metadata: {ownerReferences: [{apiVersion: batch/v1, kind: Job, name: helm-install-api}]}, status: {containerStatuses: [{restartCount: 7}]}")}},
 		{name: "Fleet", cluster: cluster{good, bundleDeployment.with(conditions("Deployed False Error no chart"))}, severity: errorLevel, says: says("no chart")},
@@ -126,7 +129,12 @@ func init() {
 		{name: "two HelmReleases", cluster: flux.and(good, helmRelease, twin), severity: errorLevel, says: says(`patch helmrelease.helm.toolkit.fluxcd.io/twin --type merge -p '{"spec":{"suspend":true}}'`)},
 		{name: "a namesake that no Helm operator serves", cluster: shopOperator.and(good, shop, gateway)},
 		{name: "one deploys to another cluster", cluster: flux.and(good, helmRelease, twin.with("spec: {kubeConfig: {}}"))},
-		{name: "one only observes", cluster: cluster{good, providerConfig, helmRelease, crossplaneReady.with("spec: {managementPolicies: [Observe]}")}},
+		{name: "policies that overrule deletionPolicy", severity: errorLevel, says: says(`"managementPolicies":["Observe"]`), cluster: cluster{good, providerConfig, crossplaneReady, crossplaneReady.with(
+			"metadata: {name: twin, annotations: {crossplane.io/external-name: api}}, spec: {managementPolicies: [Observe, Create, Update, Delete]}")}},
+		{name: "the lone loser's operator spells its verbs out", severity: errorLevel, says: says("likely"), cluster: shopOperator.and(good, shop, gateway, controller("gw/operator", "op:1")).and(
+			grant("", "gw/ctl", "{apiGroups: ['', example.com], resources: [secrets, gateways, gateways/status], verbs: [create, update, delete]}")...)},
+		{name: "two clusters that the input does not identify", cluster: cluster{good, crossplaneReady, crossplaneReady.with("metadata: {name: twin, annotations: {crossplane.io/external-name: api}}")}},
+		{name: "one only observes", cluster: cluster{good, providerConfig, helmRelease, crossplaneReady.with("spec: {managementPolicies: [Observe, LateInitialize]}")}},
 		{name: "Fleet, for two downstream clusters", cluster: cluster{bundleDeployment.with("metadata: {namespace: cluster-a}"), bundleDeployment.with("metadata: {namespace: cluster-b}")}},
 	}
 	oldWeb := web.with("metadata: {name: " + oldName + "-web}")
@@ -141,7 +149,12 @@ func init() {
 		{name: "a workload that cannot be adopted", severity: errorLevel, destructive: true, says: says("delete deployment/api\n"), never: says("annotate deployment"),
 			cluster: old(web.with("spec: {selector: {matchLabels: {instance: " + oldName + "}}}")).and(blocked)},
 		{name: "runs beside its successor", cluster: old(oldWeb, oldClaim).and(good, shop), severity: warning, destructive: true, says: says("beside it", "Move the data"), never: says("delete persistentvolumeclaim")},
-		{name: "known from the status alone", cluster: cluster{blocked.with(deployedAs(oldName, claim))}, partial: true, severity: errorLevel, says: says("persistentvolumeclaim/data")},
+		{name: "known from the status alone", cluster: cluster{blocked.with(deployedAs(oldName, claim.with("spec: null")))}, partial: true, severity: errorLevel, says: says("persistentvolumeclaim/data", "{.spec.volumeName}")},
+		{name: "a workload that was marked by hand goes first", severity: errorLevel, destructive: true, says: says("delete deployment/api\nIf the install fails"),
+			cluster: old(claim, web.with("spec: {selector: {matchLabels: {instance: "+oldName+"}}}").of("api")).and(blocked)},
+		{name: "restored, with a new UID and no old status", severity: errorLevel, destructive: true, says: says("annotate persistentvolumeclaim/data"),
+			cluster: old(claim).and(blocked.with("metadata: {uid: 11111111-1d6d-4806-85d3-55ca7615e6a9}, status: {deployedRelease: null}"))},
+		{name: "an old operator's failed upgrade", cluster: old(oldWeb).and(shop.with(deployedAs(oldName), conditions("Deployed True", "ReleaseFailed True UpdateError no"))), severity: info},
 		{name: "the operator is still old", cluster: old().and(shop.with(deployedAs(oldName))), severity: info},
 		{name: "a suffix of another UID", cluster: old().and(good, shop.with("metadata: {uid: 11111111-1d6d-4806-85d3-55ca7615e6a9}"))},
 	}
@@ -166,9 +179,13 @@ func init() {
 	}
 	owned := good.with("metadata: {ownerReferences: [{apiVersion: example.com/v1, kind: Shop, name: api, uid: 5c9617ae-1d6d-4806-85d3-55ca7615e6a9}]}")
 	deleted := shop.with("metadata: {deletionTimestamp: '" + ago(time.Second) + "'}")
+	const stopped = "spec: {replicas: 0}, status: null"
+	stoppedOperator, unlisted := shopOperator[:2].and(shopOperator[2].with(stopped)), deleted.with(deployedAs("api", obj("v1 Namespace team")))
 	scenarios["record-gc-hazard"] = []scenario{
 		{name: "possible", cluster: cluster{owned, shop, leaked}, severity: info, says: says("uninstall-wait=true")},
 		{name: "under way", cluster: cluster{deleted, leaked}, severity: errorLevel, destructive: true, says: says("Namespace team")},
+		{name: "only the status lists what is exposed", cluster: stoppedOperator.and(unlisted), partial: true, severity: warning, destructive: true, says: says("If Shop", "Namespace team")},
+		{name: "records not collected, and the operator is at work", cluster: shopOperator.and(unlisted), partial: true, severity: info, destructive: true},
 		{name: "guarded", cluster: cluster{owned, leaked, shop.with("metadata: {annotations: {helm.sdk.operatorframework.io/uninstall-wait: 'true'}}")}},
 		{name: "the record is not owned", cluster: cluster{good, shop, leaked}},
 	}
@@ -179,11 +196,12 @@ func init() {
 		{name: "another cluster's Flux", cluster: cluster{good, fluxService}},
 		{name: "HelmReleases were not collected", cluster: cluster{good, fluxService, leftover}, partial: true},
 	}
-	const stopped = "spec: {replicas: 0}, status: null"
 	scenarios["controller-not-running"] = []scenario{
 		{name: "scaled to 0", cluster: cluster{good, helmRelease, fluxController.with(stopped)}, severity: warning, says: says("--replicas 1")},
-		{name: "a deletion must be guarded first", cluster: shopOperator[:2].and(deleted, leaked, shopOperator[2].with(stopped)), severity: errorLevel, destructive: true,
+		{name: "a deletion must be guarded first", cluster: stoppedOperator.and(deleted, leaked), severity: errorLevel, destructive: true,
 			says: says("uninstall-wait=true\nUnless it was stopped")},
+		{name: "also where records were not collected", cluster: stoppedOperator.and(unlisted), partial: true, severity: errorLevel, destructive: true, says: says("uninstall-wait=true\nUnless")},
+		{name: "a collision must be undone first", cluster: stoppedOperator.and(good, deleted, shop.with("kind: Gateway, metadata: {uid: b}")), severity: errorLevel, causedBy: "release-name-collision"},
 		{name: "restarting", cluster: cluster{good, helmRelease, fluxController.with("status: {readyReplicas: 0, conditions: [{type: Available, lastTransitionTime: '" + ago(time.Minute) + "'}]}")}},
 		{name: "another shard runs", cluster: cluster{good, helmRelease, fluxController, fluxController.with("metadata: {name: shard}", stopped)}},
 		{name: "nothing depends on it", cluster: cluster{good, fluxController.with(stopped)}},
@@ -217,6 +235,8 @@ func init() {
 		{name: "Crossplane", cluster: provider("releases").and(crossplaneRelease), severity: errorLevel, says: says(`"resources":["releases/status"]`)},
 		{name: "releases/* is no wildcard", cluster: provider("releases, releases/*").and(crossplaneReady), severity: errorLevel, says: says("no longer changes")},
 		{name: "an operator", cluster: operatorOf("shop", "shops").and(good, shop), severity: errorLevel, says: says("shops/status")},
+		{name: "a mirrored image", severity: errorLevel, cluster: provider("releases")[:2].and(providerConfig, crossplaneRelease,
+			controller("crossplane-system/provider-helm-1", "x").with(containers("[{name: package-runtime, image: 'mirror/helm:1'}]")))},
 		{name: "*/status is one", cluster: provider("releases, '*/status'").and(crossplaneRelease)},
 		{name: "an application that creates such resources", cluster: grant("", "shop/ctl", "{apiGroups: [example.com], verbs: ['*'], resources: [shops]}").and(controller("shop/operator-portal", "p:1"), good, shop)},
 	}

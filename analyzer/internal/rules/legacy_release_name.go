@@ -2,6 +2,7 @@ package rules
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -28,7 +29,7 @@ var legacyReleaseName = &Rule{
 		key := claim.Resource.Key
 		f := c.Report(report.Info, "", "release has its old, UID-suffixed name").About(claim.Resource)
 		f.Say("An older operator named the release of %s %s, after its name and UID.", key, old.Name)
-		f.Cite(claim.Resource.At("metadata", "uid"), "the UID of %s, from which the suffix is made", key)
+		f.Cite(claim.Resource.At("metadata", "uid"), "the UID of %s; the suffix is the one that it had then, in base 36", key)
 		if latest := old.Latest(); latest != nil {
 			f.About(latest.Record).Cite(latest.Record.Source, "the old release's record: revision %d, %s", latest.Number, latest.Status)
 		}
@@ -56,9 +57,20 @@ func (c *Check) legacyOf(claim *manager.Claim) *facts.Release {
 	return nil
 }
 
-func isBlockedByLegacy(claim *manager.Claim) bool {
-	failure := claim.Status.Failure()
-	return !claim.Status.Installed && (strings.Contains(failure, "exists") || strings.Contains(failure, "ownership"))
+var existingObject = regexp.MustCompile(`(\w+) "([^"]+)" in namespace "([^"]*)" exists`)
+
+// blockingObject returns the object that the operator's error names, or nil.
+func (c *Check) blockingObject(claim *manager.Claim) *snapshot.Object {
+	match := existingObject.FindStringSubmatch(claim.Status.Failure())
+	if match == nil {
+		return nil
+	}
+	for _, object := range c.Objects {
+		if object.Kind == match[1] && object.Name == match[2] && object.Namespace == match[3] {
+			return object
+		}
+	}
+	return nil
 }
 
 // legacyObjects splits the old release's live objects into those whose name the new one renders too, and those named after the old.
@@ -82,26 +94,38 @@ func (c *Check) legacyObjects(claim *manager.Claim) (fixed, renamed []*snapshot.
 			fixed = append(fixed, rendered)
 		}
 	}
+	if blocking := c.blockingObject(claim); blocking != nil && !manifest.Complete {
+		fixed = append(fixed, blocking)
+	}
 	return fixed, renamed
 }
 
 func handOver(f *Finding, claim *manager.Claim, fixed, renamed []*snapshot.Object) {
 	key, successor := claim.Resource.Key, f.check.ReleaseOf(claim.Resource.Key)
-	fixed = filtered(fixed, func(object *snapshot.Object) bool { return !successor.Owns(object) })
-	if len(fixed) > 0 {
-		f.About(fixed...).Say("That fails on %s, whose name does not follow the release's.", names(fixed))
+	// Such a workload must go before anything is adopted, even if someone has marked it already.
+	unadoptable := filtered(fixed, func(object *snapshot.Object) bool {
+		return kube.IsWorkload(object.GroupKind) && slices.ContainsFunc(object.Get("spec", "selector", "matchLabels").Pairs(),
+			func(label snapshot.Pair) bool { return strings.Contains(label.Value, f.Of.Name) })
+	})
+	fixed = filtered(fixed, func(object *snapshot.Object) bool {
+		return !successor.Owns(object) && !slices.Contains(unadoptable, object)
+	})
+	if blocking := slices.Concat(fixed, unadoptable); len(blocking) > 0 {
+		f.About(blocking...).Say("That fails on %s, whose name does not follow the release's.", names(blocking))
 	}
-	if len(fixed) > 0 || isBlockedByLegacy(claim) {
+	if len(fixed)+len(unadoptable) > 0 || claim.Status.IsBlockedInstall() {
 		f.Severity, f.Brief = report.Error, "old release name blocks the install"
 	}
+	for _, object := range unadoptable {
+		f.Cite(object.At("spec", "selector"), "the selector of %s holds the old name, and cannot change", object.Key)
+		f.destructive(fmt.Sprintf("Delete %s first: an install that adopts it fails, and then deletes all that it adopted. It is down until the "+
+			"install makes it again, and a StatefulSet's claims go with it if its retention policy says so.", object.Key), shell.On(object.Key, "delete", ""))
+	}
+	if !f.check.Rendered(f.Of.Latest()).Complete && claim.Status.ReleaseName != f.Of.Name {
+		f.Step("The old manifest is not in the input. Check by hand for a workload with a fixed name, and delete that before anything is adopted.", "")
+	}
 	for _, object := range fixed {
-		f.Cite(object.At("metadata", "name"), "%s is in the old manifest, and not marked for %s", object.Key, key.Name)
-		selector := object.Get("spec", "selector", "matchLabels").Pairs()
-		if kube.IsWorkload(object.GroupKind) && slices.ContainsFunc(selector, func(label snapshot.Pair) bool { return strings.Contains(label.Value, f.Of.Name) }) {
-			f.destructive(fmt.Sprintf("Delete %s, which cannot be adopted since its selector holds the old name. It is down until the install "+
-				"makes it again, and a StatefulSet's claims go with it if its retention policy says so.", object.Key), shell.On(object.Key, "delete", ""))
-			continue
-		}
+		f.Cite(object.At("metadata", "name"), "%s is the old release's, and not marked for %s", object.Key, key.Name)
 		description := fmt.Sprintf("Hand %s to the new release.", object.Key)
 		if object.GroupKind == kube.Claim && !kube.IsKept(object) {
 			f.retainVolume(object)
@@ -124,11 +148,16 @@ func handOver(f *Finding, claim *manager.Claim, fixed, renamed []*snapshot.Objec
 // retainVolume guards a claim that a failed install would delete along with all else that it adopted.
 func (f *Finding) retainVolume(claim *snapshot.Object) {
 	key := kube.Volume.In("", claim.Get("spec", "volumeName").String())
-	if volume := f.check.Object(key); volume.Get("spec", "persistentVolumeReclaimPolicy").String() == "Retain" {
+	const description = "If the install fails, the operator deletes what it adopted. Retain the claim's volume first."
+	const retain = `{"spec":{"persistentVolumeReclaimPolicy":"Retain"}}`
+	switch volume := f.check.Object(key); {
+	case volume.Get("spec", "persistentVolumeReclaimPolicy").String() == "Retain":
 		f.Cite(volume.At("spec", "persistentVolumeReclaimPolicy"), "its volume's reclaim policy is Retain")
-	} else if key.Name != "" {
-		f.Step("If the install fails, the operator deletes what it adopted. Retain the claim's volume first.",
-			shell.On(key, "patch", "-p %s", `{"spec":{"persistentVolumeReclaimPolicy":"Retain"}}`))
+	case key.Name != "":
+		f.Step(description, shell.On(key, "patch", "-p %s", retain))
+	default:
+		lookUp := shell.Trusted(shell.On(claim.Key, "get", "-o %s", "jsonpath={.spec.volumeName}"))
+		f.Step(description, shell.Format(`kubectl patch persistentvolume "$(%s)" -p %s`, lookUp, retain))
 	}
 }
 

@@ -30,17 +30,22 @@ var recordGCHazard = &Rule{
 			if latest := c.Release.Latest(); latest != nil {
 				f.Cite(latest.Record.At("metadata", "ownerReferences"), "the record is owned by %s", key)
 			}
+			f.Cite(claim.Resource.At("status", "deployedRelease"), "its status has the last list of the release's objects")
 			if !c.isLosingRecords(c.Release, claim) {
-				f.Say("Deleting %s in the foreground would destroy its release record first, and leave %s behind.", key, names(exposed))
-				f.Step("Make the operator clean up from the resource's status instead.", markUninstallWait(claim))
+				f.Say("Deleting %s in the foreground destroys its release record first, and leaves %s behind.", key, names(exposed))
+				f.finishDeletion(c.Release, claim)
 				continue
 			}
 			f.Severity, f.Brief = report.Error, "deletion outran the uninstall"
-			f.Say("%s was deleted in the foreground, so the garbage collector takes the release record that it owns before the operator can "+
-				"uninstall. The operator will drop its finalizer and leave %s behind.", key, names(exposed))
+			how := key.String() + " was deleted in the foreground, so"
+			if c.Release.Records == snapshot.Unknown && !slices.Contains(claim.Resource.Finalizers, "foregroundDeletion") {
+				f.Severity, f.Brief, how = report.Warning, "deletion may outrun the uninstall", "If "+key.String()+" was deleted in the foreground,"
+				f.likely()
+			}
+			f.Say("%s the garbage collector takes the release record that it owns before the operator can uninstall. "+
+				"The operator then drops its finalizer and leaves %s behind.", how, names(exposed))
 			f.Cite(claim.Resource.At("metadata", "deletionTimestamp"), "%s has been terminating for %s", key, words.Span(c.Age(claim.Resource.Deleted)))
-			f.Cite(claim.Resource.At("status", "deployedRelease"), "its status has the last list of the release's objects")
-			if len(c.Release.Revisions) == 0 {
+			if len(c.Release.Revisions) == 0 && c.Release.Records.Missing() {
 				f.citeNoRecord()
 			}
 			f.finishDeletion(c.Release, claim)
@@ -56,27 +61,39 @@ func (c *Check) exposedObjects(release *facts.Release, claim *manager.Claim) []*
 	}
 	latest := release.Latest()
 	isOwned := latest != nil && slices.ContainsFunc(latest.Record.Owners, func(owner snapshot.Owner) bool { return owner.UID == claim.Resource.UID })
-	if !isOwned && (latest != nil || claim.Resource.Deleted.IsZero() || !release.Records.Missing() || !claim.Status.Installed) {
+	if !isOwned && (latest != nil || claim.Resource.Deleted.IsZero() || !claim.Status.Installed) {
 		return nil
 	}
-	return filtered(release.Marked, func(object *snapshot.Object) bool {
+	exposed := filtered(release.Marked, func(object *snapshot.Object) bool {
 		return len(object.Owners) == 0 && object.Deleted.IsZero() && !kube.IsKept(object)
 	})
+	// An owner reference reaches only the resource's own namespace, and the status lists what was not collected.
+	return append(exposed, filtered(c.ClaimedManifest(claim).Objects, func(rendered *snapshot.Object) bool {
+		_, presence := c.Live(rendered)
+		return presence == snapshot.Unknown && rendered.Namespace != claim.Resource.Namespace && !kube.IsKept(rendered)
+	})...)
 }
 
+// isLosingRecords reports whether the records are gone or going. Where they were not collected, it is
+// enough that the operator is not there to win the race.
 func (c *Check) isLosingRecords(release *facts.Release, claim *manager.Claim) bool {
-	return !claim.Resource.Deleted.IsZero() && len(c.exposedObjects(release, claim)) > 0 &&
-		(len(release.Revisions) == 0 || slices.Contains(claim.Resource.Finalizers, "foregroundDeletion"))
-}
-
-func markUninstallWait(claim *manager.Claim) string {
-	return shell.On(claim.Resource.Key, "annotate", "--overwrite %s", manager.UninstallWait+"=true")
-}
-
-func (f *Finding) finishDeletion(release *facts.Release, claim *manager.Claim) {
-	description := "Have the operator delete what the status of " + claim.Resource.Key.String() + " lists, which works even now."
-	if stake := f.check.claimsAtStake(release); stake != "" {
-		description += " That includes " + stake + " with all that is in it."
+	if claim.Resource.Deleted.IsZero() || len(c.exposedObjects(release, claim)) == 0 || len(rivals(release)) > 1 {
+		return false
 	}
-	f.destructive(description, markUninstallWait(claim))
+	return slices.Contains(claim.Resource.Finalizers, "foregroundDeletion") ||
+		len(release.Revisions) == 0 && (release.Records.Missing() || claim.Controller != nil && c.isStopped(claim.Controller))
+}
+
+// finishDeletion makes the operator clean up from the resource's status, without the record.
+func (f *Finding) finishDeletion(release *facts.Release, claim *manager.Claim) {
+	command := shell.On(claim.Resource.Key, "annotate", "--overwrite %s", manager.UninstallWait+"=true")
+	if claim.Resource.Deleted.IsZero() {
+		f.Step("Make the operator clean up from the resource's status instead.", command)
+		return
+	}
+	description := "Have the operator delete what the status of " + claim.Resource.Key.String() + " lists, which works even now."
+	if stake := names(filtered(f.check.exposedObjects(release, claim), holdsData)); stake != "" {
+		description += " That includes " + stake + ", with all the data there."
+	}
+	f.destructive(description, command)
 }

@@ -24,6 +24,9 @@ var releaseNameCollision = &Rule{
 	Run: func(c *Check) {
 		release, claims := c.Release, rivals(c.Release)
 		if len(claims) < 2 {
+			if len(claims) == 1 && len(claims[0].Lookalikes) > 0 {
+				c.lacksRBAC()
+			}
 			return
 		}
 		slices.SortStableFunc(claims, func(a, b *manager.Claim) int {
@@ -41,16 +44,18 @@ var releaseNameCollision = &Rule{
 			f.Cite(latest.Record.Source, "revision %d is of chart %s", latest.Number, latest.Chart.Name)
 		}
 		for _, loser := range losers {
-			describeLoser(f, loser)
+			if describeLoser(f, loser); loser.IsGuess {
+				f.likely().Say("That holds if its operator is built on Helm, which only its rights suggest.")
+			}
 			f.citeLog(loser.Resource.Key, "duplicate release name", "not managed by controller")
 		}
 		separate(f, keeper, losers)
 	},
 }
 
-// rivals returns the claims that would run Helm on a release.
+// rivals returns the claims that would run Helm on a release, and are known to mean this cluster.
 func rivals(release *facts.Release) []*manager.Claim {
-	return filtered(release.Claims, func(claim *manager.Claim) bool { return !claim.ObserveOnly })
+	return filtered(release.Claims, func(claim *manager.Claim) bool { return !claim.ObserveOnly && claim.Location == manager.Here })
 }
 
 // hold measures how much of the live release is a claim's, so that the fix disturbs nothing that runs.

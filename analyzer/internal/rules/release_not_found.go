@@ -19,7 +19,8 @@ var releaseNotFound = &Rule{
 		for _, claim := range release.Claims {
 			isDeleted := !claim.Resource.Deleted.IsZero()
 			// With nothing left, a deletion is simply at its last step.
-			if len(release.Revisions) > 0 || !claim.Status.Installed || isDeleted && !slices.ContainsFunc(release.Marked, c.IsUnaccounted) {
+			leavesNothing := !slices.ContainsFunc(release.Marked, c.IsUnaccounted) && !c.isLosingRecords(release, claim)
+			if len(release.Revisions) > 0 || !claim.Status.Installed || isDeleted && leavesNothing {
 				continue
 			}
 			key := claim.Resource.Key
