@@ -53,6 +53,15 @@ func TestWhatAKubectlListProves(t *testing.T) {
 	}
 }
 
+func TestADumpOfEverythingCoversAKindThatOneNamespaceHas(t *testing.T) {
+	items := []string{item("ServiceAccount", "default", "default"), item("ServiceAccount", "kube-system", "default"), item("Service", "data", "a")}
+	wantPresence(t, load(t, files{"dump": list(items...)}), service.In("shop", "b"), nil, snapshot.Unknown)
+	for _, kind := range strings.Split("ABCDEFGHIJ", "") {
+		items = append(items, item(kind, "data", "a"))
+	}
+	wantPresence(t, load(t, files{"dump": list(items...)}), service.In("shop", "b"), nil, snapshot.LikelyAbsent)
+}
+
 func TestCompleteMakesEveryAbsenceCertain(t *testing.T) {
 	s := loadWith(t, loader.Options{Complete: true}, files{"a.yaml": item("Service", "shop", "a")})
 	wantPresence(t, s, deployment.In("data", "x"), nil, snapshot.Absent)

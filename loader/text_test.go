@@ -143,7 +143,8 @@ func TestHalfAnObjectIsNeverTakenForAWholeOne(t *testing.T) {
 func TestACutListProvesNothingAndDropsItsLastItem(t *testing.T) {
 	text := list(item("Service", "shop", "a"), item("Service", "shop", "b", "spec:", "  type: ClusterIP"))
 	for _, whole := range []string{text, prettyJSON(text), compactJSON(text)} {
-		s := load(t, files{"dump": whole[:strings.Index(whole, "spec")]})
+		cut, _, _ := strings.Cut(whole, "spec")
+		s := load(t, files{"dump": cut})
 		wantObjects(t, s, "a")
 		wantProblem(t, s, "in/dump:1", "cut short")
 		wantPresence(t, s, service.In("shop", "c"), nil, snapshot.Unknown)

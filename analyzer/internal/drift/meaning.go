@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/text/unicode/norm"
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/helm-triage/helm-triage/analyzer/internal/kube"
@@ -197,7 +198,7 @@ func isSameImage(rendered, live string) bool {
 var nonASCII = regexp.MustCompile(`[^\x00-\x7f]+`)
 
 // isGarbled spots a dump that went through a console's code page, which turns each character beyond
-// ASCII into one character for each of its bytes.
+// ASCII into one character for each of its bytes, or through an editor that takes accents apart.
 func isGarbled(rendered, live string) bool {
-	return len([]rune(live)) == len(rendered) && nonASCII.ReplaceAllString(rendered, "?") == nonASCII.ReplaceAllString(live, "?")
+	return norm.NFC.String(rendered) == norm.NFC.String(live) || len([]rune(live)) == len(rendered) && nonASCII.ReplaceAllString(rendered, "?") == nonASCII.ReplaceAllString(live, "?")
 }

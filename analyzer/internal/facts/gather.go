@@ -107,7 +107,7 @@ func (f *Facts) addClaim(claim *manager.Claim) {
 	case claim.Location == manager.Here, claim.Location == manager.Unsure && mirrors(claim, local):
 		release = local
 	default:
-		ref.Remote = claim.Resource.Key.String()
+		ref.Remote = claim.Resource.String()
 	}
 	if release == nil {
 		release = f.add(ref)
@@ -239,7 +239,7 @@ func (f *Facts) settleCoverage() {
 		if (byOLM || release.Trace != nil && release.Trace.Manager.StoresAnywhere) && !f.CoversEverywhere(kube.Secret, nil) {
 			release.Records = snapshot.Unknown
 		}
-		if release.Trace == nil {
+		if release.Trace == nil && release.Records == snapshot.LikelyAbsent {
 			unexplained++
 		}
 	}

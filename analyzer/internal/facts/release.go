@@ -120,7 +120,9 @@ func HasFailed(revision *snapshot.Revision) bool {
 
 // Succeeded reports whether a revision is, or once was, deployed.
 func Succeeded(revision *snapshot.Revision) bool {
-	return (revision.Status == Deployed || revision.Status == Superseded) && !HasFailed(revision)
+	// A rollback that fails marks the pending revision before it as superseded.
+	wasPending := revision.Status == Superseded && (revision.Description == "Preparing upgrade" || revision.Description == "Initial install underway")
+	return (revision.Status == Deployed || revision.Status == Superseded) && !HasFailed(revision) && !wasPending
 }
 
 // Began is when a revision's operation started: by the API server's clock if possible, which is the snapshot's too.

@@ -46,7 +46,7 @@ func (c *Check) isStopped(controller *manager.Controller) bool {
 func (f *Finding) causedByStoppedController() *Finding {
 	for _, claim := range f.Of.Claims {
 		if claim.Controller != nil {
-			f.causedByOne("controller-not-running", nil, claim.Controller.Workload.Key.String())
+			f.causedByOne("controller-not-running", nil, claim.Controller.Workload.String())
 		}
 	}
 	return f

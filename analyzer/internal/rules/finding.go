@@ -139,9 +139,8 @@ func (f *Finding) causedBy(ids ...string) *Finding {
 	return f
 }
 
-func (f *Finding) causedByOne(id string, release *facts.Release, subject string) *Finding {
+func (f *Finding) causedByOne(id string, release *facts.Release, subject string) {
 	f.causes = append(f.causes, cause{id, release, subject})
-	return f
 }
 
 // Quote makes a text from the snapshot safe to show.

@@ -29,8 +29,7 @@ var helm2Release = &Rule{
 		f.Cite(latest.Record.Source, "%s is Tiller's record of revision %d, %s", latest.Record.Key, latest.Number, latest.Status)
 		switch {
 		case migrated || latest.Status == facts.Uninstalled:
-			f.Say("%s of %s %s left from Helm 2. Nothing reads them, and they hold the old values.",
-				words.Count(len(release.Revisions), "record"), release, words.ByNumber(len(release.Revisions), "is", "are"))
+			f.Say("Helm 2 left %s of %s, which nothing reads, with the old values inside.", words.Count(len(release.Revisions), "record"), release)
 			f.deleteRecords("Delete the old records; the objects stay.", release.Revisions...)
 		case release.Manager() != nil:
 			f.Say("%s is stored in Helm 2's format, which %s no longer reads once it is upgraded.", release, toolOf(release))

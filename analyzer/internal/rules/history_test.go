@@ -51,6 +51,11 @@ func init() {
 			revision{storage: "store"}.record(), revision{number: 2, status: "pending-upgrade", storage: "store"}.record(),
 		}},
 		{name: "within Flux's longer timeout", severity: info, cluster: cluster{good, pending(20*time.Minute, ""), helmRelease.with("spec: {timeout: 30m}")}},
+		{name: "Flux counts it as done, and RBAC was not collected", partial: true, severity: errorLevel, says: says("auth can-i update secrets --as system:serviceaccount:shop:tenant"),
+			cluster: cluster{revision{status: "pending-install", age: 2 * time.Minute}.record(), helmRelease.with("spec: {serviceAccountName: tenant}")}},
+		{name: "an interrupted revision is no target", severity: errorLevel, says: says("helm rollback api 1"), cluster: cluster{
+			good, revision{number: 2, status: "superseded", description: "Preparing upgrade"}.record(), rev(3, "pending-rollback"),
+		}},
 		{name: "under a deployed revision", cluster: cluster{rev(9, "pending-upgrade"), rev(10, "deployed")}},
 	}
 	scenarios["release-failed"] = []scenario{

@@ -46,7 +46,7 @@ var (
 		}
 		return len(c.Release.Claims) > 0
 	}}
-	needIgnoreRules = Need{"the resource of a controller that can allow drift", func(c *Check) bool {
+	needIgnoreRules = Need{"under Flux, the HelmRelease with its ignore rules", func(c *Check) bool {
 		before := len(c.gaps)
 		return c.Release.Manager() != manager.Flux || needController.met(c) || len(c.gaps) == before
 	}}

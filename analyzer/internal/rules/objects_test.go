@@ -22,6 +22,7 @@ func init() {
 			cluster: cluster{leaked}, log: `{"level":"info","msg":"Release not found","namespace":"shop","name":"api","kind":"Shop"}`},
 		{name: "the same without the log", severity: warning, destructive: true, says: says("foreground"), cluster: cluster{leaked}},
 		{name: "records were not collected", cluster: cluster{mine}, partial: true},
+		{name: "copied to another namespace", cluster: cluster{rev(7, "deployed", service), mine, mine.with("metadata: {namespace: other}")}},
 		{name: "kept", cluster: cluster{claim.of("api").with(keep)}},
 		{name: "a child inherits the annotations", cluster: cluster{replicaSet.of("api")}},
 		{name: "synced from a virtual cluster", cluster: cluster{mine.with("metadata: {labels: {vcluster.loft.sh/managed-by: dev}}")}},
@@ -60,6 +61,8 @@ func init() {
 		{name: "autoscaled", cluster: cluster{hasWeb, scaled, obj("autoscaling/v2 HorizontalPodAutoscaler shop/h", "spec: {scaleTargetRef: {name: api}}")}},
 		{name: "autoscalers were not collected", cluster: cluster{hasWeb, scaled}, partial: true},
 		{name: "Flux ignores it", cluster: cluster{hasWeb, scaled, helmRelease.with("spec: {driftDetection: {ignore: [{paths: [/spec/replicas], target: {kind: Deploy.*}}]}}")}},
+		{name: "the HelmRelease was not collected", cluster: cluster{hasWeb, edited.with(fluxLabels)}, partial: true},
+		{name: "accents taken apart", cluster: cluster{rev(1, "deployed", service.with("metadata: {annotations: {a: \u00fc}}")), mine.with("metadata: {annotations: {a: u\u0308}}")}},
 		{name: "stringData", cluster: cluster{rev(1, "deployed", login), liveLogin("cGw0bnRlZC1QYXNzdzByZA==")}},
 		{name: "elided by must-gather", cluster: cluster{rev(1, "deployed", login), liveLogin("MTYgYnl0ZXMgbG9uZw==")}},
 		{name: "hidden by Troubleshoot", cluster: cluster{hasWeb, web.of("api").with(containers("[{name: app, image: 'api:1', env: [{name: LEVEL, value: '***HIDDEN***'}]}]"))}},
@@ -114,7 +117,7 @@ func init() {
 	}
 	scenarios["crd-stale"] = []scenario{
 		{name: "a version", cluster: cluster{ships(crd("plan", "v1beta1", "v1")), crd("plan", "v1beta1")}, severity: warning, says: says("lacks version v1")},
-		{name: "a whole CRD", cluster: cluster{ships(crd("plan", "v1"))}, severity: warning, says: says("not installed")},
+		{name: "a whole CRD", cluster: cluster{ships(crd("restore", "v1")), crd("plan", "v1")}, severity: warning, says: says("not installed")},
 		{name: "a field", cluster: cluster{ships(withFields("a: {}, b: {}")), withFields("a: {}")}, severity: warning, says: says("lacks b")},
 		{name: "the cluster is ahead", cluster: cluster{ships(crd("plan", "v1alpha1")), crd("plan", "v1")}},
 		{name: "a trimmed schema", cluster: cluster{ships(withFields("a: {}")), crd("plan", "v1")}},

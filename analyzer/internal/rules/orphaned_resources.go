@@ -121,7 +121,7 @@ func reportUnrendered(c *Check, candidates []*snapshot.Object) {
 	var orphans, neverRendered []*snapshot.Object
 	for _, object := range candidates {
 		switch {
-		case c.isStatefulSetsClaim(object):
+		case c.isStatefulSetsClaim(object), c.isCopy(object):
 		case slices.Contains(residue, object) || object.Created.After(facts.Began(release.Latest()).Add(longestOperation)) && !c.everRendered(object):
 		case c.everRendered(object) || release.Revisions[0].Number > 1 && object.Created.Before(facts.Began(release.Revisions[0])):
 			orphans = append(orphans, object)
@@ -141,6 +141,13 @@ func reportUnrendered(c *Check, candidates []*snapshot.Object) {
 	f.Cite(latest.Record.Source, "revision %d is %s", latest.Number, strings.Replace(latest.Status, facts.Deployed, "deployed, and does not render them", 1))
 	f.Say("%s no longer has %s, so Helm will never update or delete %s.", release, names(orphans), words.ByNumber(len(orphans), "it", "them"))
 	f.deleteObjects("If nothing uses them, delete them.", orphans)
+}
+
+// isCopy spots an object that someone copied, marks and all, from the namespace where the release renders it.
+func (c *Check) isCopy(object *snapshot.Object) bool {
+	return !c.everRendered(object) && slices.ContainsFunc(c.Rendered(c.Release.Latest()).Objects, func(rendered *snapshot.Object) bool {
+		return rendered.GroupKind == object.GroupKind && rendered.Name == object.Name
+	})
 }
 
 func (c *Check) everRendered(object *snapshot.Object) bool {

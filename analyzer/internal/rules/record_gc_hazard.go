@@ -91,7 +91,7 @@ func (f *Finding) finishDeletion(release *facts.Release, claim *manager.Claim) {
 		f.Step("Make the operator clean up from the resource's status instead.", command)
 		return
 	}
-	description := "Have the operator delete what the status of " + claim.Resource.Key.String() + " lists, which works even now."
+	description := "Have the operator delete what the status of " + claim.Resource.String() + " lists, which works even now."
 	if stake := names(filtered(f.check.exposedObjects(release, claim), holdsData)); stake != "" {
 		description += " That includes " + stake + ", with all the data there."
 	}

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/helm-triage/helm-triage/analyzer/internal/facts"
+	"github.com/helm-triage/helm-triage/analyzer/internal/manager"
+	"github.com/helm-triage/helm-triage/analyzer/internal/rbac"
 	"github.com/helm-triage/helm-triage/analyzer/internal/shell"
 	"github.com/helm-triage/helm-triage/analyzer/internal/words"
 	"github.com/helm-triage/helm-triage/analyzer/report"
@@ -56,6 +58,14 @@ var releasePending = &Rule{
 		if !release.IsSplit() {
 			f.avoid("Do not edit the record's status label: Helm reads the status from the payload.")
 		}
+		if claim := release.Claim(); hasFinished(claim, latest) && c.storageDenial(claim).isUnknown {
+			f.Say("%s counts that revision as done, so Helm's last write to the record most likely failed.", claim.Resource.Key)
+			check := ""
+			if claim.ActsAs != (rbac.Account{}) {
+				check = canI(claim.ActsAs, rbac.Request{Verb: "update", Resource: "secrets", Namespace: release.StorageNamespace})
+			}
+			f.Step("The usual cause is that the account which runs Helm may not update Secrets in "+release.StorageNamespace+". If so, grant that first.", check)
+		}
 		fixPending(f, latest, len(hooks) > 0)
 	},
 }
@@ -64,7 +74,7 @@ func (c *Check) pendingSeverity() report.Severity {
 	latest := c.Release.Latest()
 	age, timeout := c.Age(facts.Began(latest)), helmTimeout
 	if claim := c.Release.Claim(); claim != nil {
-		if denial := c.storageDenial(claim); slices.Contains(denial.verbs, "update") {
+		if denial := c.storageDenial(claim); slices.Contains(denial.verbs, "update") || hasFinished(claim, latest) && age >= time.Minute {
 			return report.Error
 		}
 		timeout = max(timeout, claim.Habits.Timeout)
@@ -76,6 +86,11 @@ func (c *Check) pendingSeverity() report.Severity {
 		return report.Warning
 	}
 	return report.Error
+}
+
+// hasFinished reports whether a controller says that the run which wrote a revision has ended well.
+func hasFinished(claim *manager.Claim, revision *snapshot.Revision) bool {
+	return claim != nil && claim.Status.State == manager.Ready && claim.Status.Revision == revision.Number
 }
 
 func fixPending(f *Finding, pending *snapshot.Revision, hookHangs bool) {

@@ -111,8 +111,9 @@ func (f *Finding) rollBack(to *snapshot.Revision, description string, flags shel
 	case len(survivors) > 0 && from.Complete && to.ApplyMethod != "ssa":
 		return f.rollBackTwice(fix, survivors, added)
 	case !from.Complete || !target.Complete:
-		fix.Description += fmt.Sprintf(" It deletes any object that only revision %d has, a claim too; without the payloads that cannot be checked.", latest.Number)
-		fix.Destructive = !f.check.addedNothingIn(latest)
+		if fix.Destructive = !f.check.addedNothingIn(latest); fix.Destructive {
+			fix.Description += fmt.Sprintf(" It deletes any object that only revision %d has, a claim too; without the payloads that cannot be checked.", latest.Number)
+		}
 	case len(lost) > 0:
 		fix.Description += fmt.Sprintf(" It deletes %s, which only revision %d has.", names(lost), latest.Number)
 		fix.Destructive = true

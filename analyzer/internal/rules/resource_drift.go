@@ -25,7 +25,7 @@ var resourceDrift = &Rule{
 		"Server defaults, fields that the server ignores, equal quantities, reordered lists, injected additions, " +
 		"autoscaled replicas, a controller's ignore rules, a collector's redaction marks, and whatever a later attempt rendered are not drift.",
 	Remedy: "If the change should stay, put it in the values. Otherwise apply the deployed revision again, or patch a custom resource.",
-	Proof:  ProvenEndToEnd, Needs: []Need{NeedPayloads, needLiveObjects},
+	Proof:  ProvenEndToEnd, Needs: []Need{NeedPayloads, needLiveObjects, needIgnoreRules},
 	Run: func(c *Check) {
 		changes := filtered(c.changes(), func(change change) bool { return !change.isMeant })
 		if len(changes) == 0 {
@@ -94,7 +94,7 @@ func (c *Check) wasPruned(live *snapshot.Object, field drift.Path) bool {
 	resource, _ := c.Resource(live.GroupKind)
 	schema := schemaOf(c.Object(kube.CRD.In("", resource.Plural+"."+live.Group)), path.Base(live.APIVersion))
 	if !schema.Exists() {
-		return live.Get("metadata", "generation").Int() == 1 // nobody has changed it since it was made
+		return !field[len(field)-1].IsItem // any field may have been, but never an item of a list
 	}
 	for _, step := range field {
 		switch {

@@ -52,7 +52,11 @@ func checkWorkload(c *Check, workload *snapshot.Object) {
 			blocker = kube.Condition{}
 		}
 	}
-	if presence, _ := c.Covers(kube.Pod, workload.Namespace, nil); len(pods) == 0 && !presence.Missing() {
+	listed, _ := c.Covers(kube.Pod, workload.Namespace, nil)
+	if owners, _ := c.Covers(kube.ReplicaSet, workload.Namespace, nil); workload.GroupKind == kube.Deployment {
+		listed = min(listed, owners)
+	}
+	if len(pods) == 0 && !listed.Missing() {
 		c.lacksKind(noObjects, kube.Pod, kube.ReplicaSet)
 	}
 	if len(troubles) == 0 && blocker.Type == "" {

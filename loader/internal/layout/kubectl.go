@@ -42,6 +42,9 @@ func inferFromList(list *List, unfiltered map[string]bool, out *Findings) {
 		byKind[object.GroupKind] = append(byKind[object.GroupKind], object)
 	}
 	shared, skipsNamespaces := sharedLabels(list.Objects), skipsNamespaces(byKind)
+	// One command has one scope, so in a dump of everything it also holds for a kind that only one namespace has.
+	const manyKinds = 12
+	isWholeCluster := len(byKind) >= manyKinds && !skipsNamespaces && len(byKind[builtinKind("serviceaccounts")]) > 0
 	for _, kind := range slices.SortedFunc(maps.Keys(byKind), func(a, b snapshot.GroupKind) int { return a.In("", "").Compare(b.In("", "")) }) {
 		objects := byKind[kind]
 		namespaces := namespacesOf(objects)
@@ -55,7 +58,7 @@ func inferFromList(list *List, unfiltered map[string]bool, out *Findings) {
 			// A small namespace's objects often share labels, and its other lists had no selector.
 			listing.Selector = nil
 		}
-		if len(namespaces) > 1 {
+		if len(namespaces) > 1 || isWholeCluster && namespaces[0] != "" {
 			if !skipsNamespaces {
 				listing.AllNamespaces = true
 				out.Proofs = append(out.Proofs, Proof{listing, list})

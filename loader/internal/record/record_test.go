@@ -129,14 +129,14 @@ func FuzzHelm3(f *testing.F) {
 	f.Add(helm4Release)
 	f.Add(strings.Replace(helm4Release, `,"resources":{"v1/Pod":[{}]}`, "", 1))
 	f.Fuzz(func(t *testing.T, plain string) {
-		r, err := decode(base64.StdEncoding.EncodeToString([]byte(plain)), false)
+		_, err := decode(base64.StdEncoding.EncodeToString([]byte(plain)), false)
 		var want release.Release
 		if err != nil || json.Unmarshal([]byte(plain), &want) != nil || want.Info == nil || want.Chart == nil || want.Chart.Metadata == nil || want.Version == 0 {
 			return
 		}
 		// encoding/json also takes keys in another case, and merges repeated ones. Helm writes neither.
 		canonical, _ := json.Marshal(want)
-		if r, err = decode(pack(string(canonical)), false); err == nil && (r.Payload != snapshot.PayloadDecoded || r.Manifest.String() != want.Manifest || r.Name != want.Name) {
+		if r, err := decode(pack(string(canonical)), false); err == nil && (r.Payload != snapshot.PayloadDecoded || r.Manifest.String() != want.Manifest || r.Name != want.Name) {
 			t.Errorf("%s: %+v", canonical, r)
 		}
 	})

@@ -65,7 +65,8 @@ func (w *window) peekLine(most int) (line []byte, whole bool) {
 
 // peek returns at least count bytes, if there are as many.
 func (w *window) peek(count int) []byte {
-	for len(w.unread()) < count && w.fill() {
+	for more := true; more && len(w.unread()) < count; {
+		more = w.fill()
 	}
 	return w.unread()
 }

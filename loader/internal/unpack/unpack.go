@@ -16,7 +16,10 @@ import (
 )
 
 // Stdin is the input that stands for standard input, and StdinName what reports call it.
-const Stdin, StdinName = "-", "stdin"
+const (
+	Stdin     = "-"
+	StdinName = "stdin"
+)
 
 // Walker visits every file of its inputs.
 type Walker struct {
