@@ -120,21 +120,27 @@ func (t *Tree) jsonString(quote int) (int, error) {
 
 const everyByte, highBits = 0x0101010101010101, 0x8080808080808080
 
-// nextStringStop finds the next quote, backslash or control character, eight bytes at a time: most of
+// nextStringStop finds the next quote, backslash or control character, many bytes at a time: most of
 // a release record is a few very long strings.
 func nextStringStop(text []byte, at int) int {
-	for ; at+8 <= len(text); at += 8 {
-		word := binary.LittleEndian.Uint64(text[at:])
-		// Flipping bit 1 moves the quote next to the control characters, so one test finds both.
-		low, backslash := word^(everyByte*2), word^(everyByte*'\\')
-		if stops := ((low - everyByte*0x21) | (backslash - everyByte)) &^ word & highBits; stops != 0 {
-			return at + bits.TrailingZeros64(stops)/8
+	for rest := text[at:]; len(rest) >= 16; rest, at = rest[16:], at+16 {
+		if first, second := stringStops(rest), stringStops(rest[8:]); first != 0 {
+			return at + bits.TrailingZeros64(first)/8
+		} else if second != 0 {
+			return at + 8 + bits.TrailingZeros64(second)/8
 		}
 	}
 	for at < len(text) && text[at] >= ' ' && text[at] != '"' && text[at] != '\\' {
 		at++
 	}
 	return at
+}
+
+func stringStops(text []byte) uint64 {
+	word := binary.LittleEndian.Uint64(text)
+	// Flipping bit 1 moves the quote next to the control characters, so one test finds both.
+	low, backslash := word^(everyByte*2), word^(everyByte*'\\')
+	return ((low - everyByte*0x21) | (backslash - everyByte)) &^ word & highBits
 }
 
 var jsonEscapes = [256]byte{'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}

@@ -116,6 +116,21 @@ func FuzzJSON(f *testing.F) {
 	})
 }
 
+func TestEveryByteIsJudgedAtEveryPlaceOfALongLine(t *testing.T) {
+	for c := range 256 {
+		for at := range 40 {
+			text := []byte(strings.Repeat("x", 70))
+			text[at] = byte(c)
+			if got, want := isOrdinaryText(text), c >= ' ' && c < 0x7f || c == '\n'; got != want {
+				t.Fatalf("byte %#x at %d: ordinary is %t", c, at, got)
+			}
+			if got, want := nextStringStop(text, 0) == at, c < ' ' || c == '"' || c == '\\'; got != want {
+				t.Fatalf("byte %#x at %d: stop is %t", c, at, got)
+			}
+		}
+	}
+}
+
 func TestOtherYAMLGoesThroughTheLibrary(t *testing.T) {
 	tree := newTree()
 	if err := tree.ParseYAML([]byte("a: &x {b: [1,\n  2]}\nc: *x\n")); err != nil {

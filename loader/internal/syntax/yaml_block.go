@@ -37,27 +37,29 @@ func (t *Tree) parseFastYAML(text []byte) bool {
 
 // isOrdinaryText rejects tabs, control characters and the Unicode line breaks, which all have rules of their own.
 func isOrdinaryText(text []byte) bool {
-	for at := 0; at < len(text); {
-		if at+8 <= len(text) {
-			word := binary.LittleEndian.Uint64(text[at:])
-			if ((word-everyByte*' ')|(word+everyByte)|word)&highBits == 0 {
-				at += 8
-				continue
-			}
+	for len(text) > 0 {
+		for len(text) >= 32 && (unusualBytes(text)|unusualBytes(text[8:])|unusualBytes(text[16:])|unusualBytes(text[24:]))&highBits == 0 {
+			text = text[32:]
 		}
-		for stop := min(at+8, len(text)); at < stop; {
-			if c := text[at]; c >= ' ' && c < 0x7f || c == '\n' {
-				at++
-				continue
+		for stop := max(len(text)-32, 0); len(text) > stop; {
+			r, size := rune(text[0]), 1
+			if r >= utf8.RuneSelf {
+				r, size = utf8.DecodeRune(text)
 			}
-			r, size := utf8.DecodeRune(text[at:])
-			if r < 0xa0 || r == 0x2028 || r == 0x2029 || r == 0xfeff || r >= 0xfffd && r <= 0xffff {
+			if r < ' ' && r != '\n' || r >= 0x7f && (r < 0xa0 || r == 0x2028 || r == 0x2029 || r == 0xfeff || r >= 0xfffd && r <= 0xffff) {
 				return false
 			}
-			at += size
+			text = text[size:]
 		}
 	}
 	return true
+}
+
+// unusualBytes sets a high bit unless eight bytes are all printable ASCII or line feeds. No sum carries while they are ASCII.
+func unusualBytes(text []byte) uint64 {
+	word := binary.LittleEndian.Uint64(text)
+	isControl, isNotLineFeed := ^(word + everyByte*(0x80-' ')), (word^(everyByte*'\n'))+everyByte*0x7f
+	return word | (word + everyByte) | isControl&isNotLineFeed
 }
 
 func (p *fastYAML) skipSpaces(at int) int {
