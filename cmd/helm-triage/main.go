@@ -29,7 +29,10 @@ func commands() []*cobra.Command {
 	}
 }
 
-func main() { os.Exit(run(os.Args[1:])) }
+func main() {
+	tightenCollectorWhenLarge()
+	os.Exit(run(os.Args[1:]))
+}
 
 func run(args []string) int {
 	root := analyzeCommand("helm-triage")
