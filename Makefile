@@ -4,7 +4,7 @@ build:
 	CGO_ENABLED=0 go build -trimpath -o bin/helm-triage ./cmd/helm-triage
 
 demo: build
-	bin/helm-triage --fail-on never fixtures/cases/flux-ready-but-pending/dump.yaml.gz
+	@cd fixtures/cases/flux-ready-but-pending && ../../../bin/helm-triage --fail-on never dump.yaml.gz
 
 test:
 	go test ./...
