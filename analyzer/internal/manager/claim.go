@@ -226,6 +226,11 @@ func step(description, command string) []report.Fix {
 	return []report.Fix{{Description: description, Command: command}}
 }
 
+// isUnderAny reports whether a JSON pointer is one of some others, or leads below one.
+func isUnderAny(pointer string, parents []string) bool {
+	return slices.ContainsFunc(parents, func(parent string) bool { return strings.HasPrefix(pointer+"/", parent+"/") })
+}
+
 // controllerIn describes a workload as a controller, going by one of its containers.
 func controllerIn(workload *snapshot.Object, container int) *Controller {
 	controller := &Controller{

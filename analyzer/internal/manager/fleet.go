@@ -84,10 +84,8 @@ func fleetIgnores(options snapshot.Value) func(*snapshot.Object, string) bool {
 			for _, operation := range patch.Get("operations").Items() {
 				ignored = append(ignored, operation.Get("path").String())
 			}
-			for _, prefix := range ignored {
-				if strings.HasPrefix(pointer+"/", prefix+"/") {
-					return true
-				}
+			if isUnderAny(pointer, ignored) {
+				return true
 			}
 		}
 		return false

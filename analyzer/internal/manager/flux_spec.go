@@ -6,7 +6,6 @@ import (
 	"path"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/helm-triage/helm-triage/analyzer/internal/kube"
 	"github.com/helm-triage/helm-triage/analyzer/internal/shell"
@@ -62,9 +61,7 @@ func fluxIgnores(spec snapshot.Value) func(*snapshot.Object, string) bool {
 			return true
 		}
 		return slices.ContainsFunc(rules, func(rule snapshot.Value) bool {
-			return slices.ContainsFunc(rule.Get("paths").Strings(), func(ignored string) bool {
-				return strings.HasPrefix(pointer+"/", ignored+"/")
-			}) && fluxTargets(rule.Get("target"), object)
+			return isUnderAny(pointer, rule.Get("paths").Strings()) && fluxTargets(rule.Get("target"), object)
 		})
 	}
 }

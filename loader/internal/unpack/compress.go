@@ -75,6 +75,14 @@ var (
 	errDamaged = errors.New("the compressed data is damaged; what came before the damage was read")
 )
 
+// explained passes a decoder's errors through damage.
+func explained(decoder io.Reader) io.Reader {
+	return readerFunc(func(buffer []byte) (int, error) {
+		n, err := decoder.Read(buffer)
+		return n, damage(err)
+	})
+}
+
 // damage puts a decoder's error in words that a user can act on.
 func damage(err error) error {
 	_, isRefusal := errors.AsType[*limit.Error](err)

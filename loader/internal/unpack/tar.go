@@ -29,10 +29,7 @@ func (w *Walker) tar(name string, content io.Reader, depth int) {
 		}
 		switch header.Typeflag {
 		case tar.TypeReg:
-			last = w.member(name, header.Name, readerFunc(func(buffer []byte) (int, error) {
-				n, err := archive.Read(buffer)
-				return n, damage(err)
-			}), depth)
+			last = w.member(name, header.Name, explained(archive), depth)
 		case tar.TypeChar, tar.TypeBlock, tar.TypeFifo:
 			w.Problem(memberName(name, header.Name), errNotAFile)
 		}

@@ -66,10 +66,7 @@ func (w *Walker) zipEntry(archive string, entry *zip.File, depth int) error {
 		return errDamaged
 	}
 	defer content.Close()
-	w.member(archive, entry.Name, w.metered(readerFunc(func(buffer []byte) (int, error) {
-		n, err := content.Read(buffer)
-		return n, damage(err)
-	}), false), depth)
+	w.member(archive, entry.Name, w.metered(explained(content), false), depth)
 	return nil
 }
 
@@ -92,11 +89,7 @@ func (w *Walker) salvageZip(archive string, source *bufio.Reader, depth int) {
 		content := storedEntry(source, int64(header.CompressedSize))
 		if header.Method == zip.Deflate {
 			// Deflate ends by itself, and takes no more from a bufio.Reader than it needs.
-			inflated := flate.NewReader(source)
-			content = readerFunc(func(buffer []byte) (int, error) {
-				n, err := inflated.Read(buffer)
-				return n, damage(err)
-			})
+			content = explained(flate.NewReader(source))
 		}
 		content = w.metered(content, false)
 		if member := string(name[:header.NameBytes]); !strings.HasSuffix(member, "/") {
